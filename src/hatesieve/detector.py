@@ -1,0 +1,138 @@
+"""The library's entry point."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
+from itertools import repeat
+from typing import Any
+
+from hatesieve.errors import InputError, TextTooLongError
+from hatesieve.model.folder import ModelFolder
+from hatesieve.model.scorer import Scorer
+from hatesieve.reading import UNKNOWN, Evidence, Reader
+from hatesieve.result import NOTHING_FOUND, Explanation, Result, Sentence
+from hatesieve.text.steps import DEFENCES, Preparer
+
+MAX_TEXT_BYTES = 1_048_576
+# A batch of this many characters takes well under a second in either mode.
+_BATCH_CHARACTERS = {"default": 30_000, "fast": 250_000}
+_CHARACTERS_PER_TEXT = 20  # What even an empty text costs.
+
+
+def allowed_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def check_size(text: str) -> None:
+    """Refuse anything but a string within the size limit."""
+    if not isinstance(text, str):
+        raise TypeError(f"A text must be a str, not {type(text).__name__}.")
+    if len(text) > MAX_TEXT_BYTES or len(text.encode(errors="surrogatepass")) > MAX_TEXT_BYTES:
+        raise TextTooLongError(
+            f"The text is over the limit of 1 MB ({MAX_TEXT_BYTES:,} bytes of UTF-8)."
+        )
+
+
+class Detector:
+    """Scores texts. One detector may serve many threads, and it can be pickled.
+
+    Args:
+        model: A model folder. By default, the model that ships in the package.
+        mode: `"default"`, or `"fast"` for the n-gram model alone.
+        thresholds: By label, the score from which it applies, in place of the model's own.
+        threads: How many cores the network may use. By default, all that the process is allowed.
+        allow: Phrases to ignore, such as the name of a place or a band.
+        raw: Leave disguised spelling as it is.
+        skip: Let text that the n-gram model finds plainly harmless skip the network.
+    """
+
+    def __init__(
+        self,
+        model: str | os.PathLike[str] | None = None,
+        *,
+        mode: str = "default",
+        thresholds: Mapping[str, float] | None = None,
+        threads: int | None = None,
+        allow: Iterable[str] = (),
+        raw: bool = False,
+        skip: bool = True,
+    ) -> None:
+        if threads is not None and threads < 1:
+            raise InputError(f"threads must be at least 1, not {threads}.")
+        if isinstance(allow, str):
+            raise InputError(f"allow takes a list of phrases, such as [{allow!r}].")
+        self.settings: dict[str, Any] = {
+            "model": None if model is None else os.path.abspath(model),
+            "mode": mode,
+            "thresholds": dict(thresholds or {}),
+            "threads": threads,
+            "allow": list(allow),
+            "raw": raw,
+            "skip": skip,
+        }
+        self.mode = mode
+        self.threads = threads or allowed_cores()
+        self.folder = ModelFolder(model)
+        manifest = self.manifest = self.folder.manifest
+        self.labels = (*manifest.labels, manifest.otherwise, UNKNOWN)
+        steps = [step for step in manifest.steps if not (raw and step in DEFENCES)]
+        scorer = Scorer(self.folder, mode, threads=self.threads, skip=skip)
+        prepare = Preparer(steps, allow=self.settings["allow"])
+        self.reader = Reader(manifest, mode, scorer, prepare, self.settings["thresholds"])
+        self.batch_characters = _BATCH_CHARACTERS[mode] * (
+            1 if mode == "fast" else max(1, self.threads // 2)
+        )
+
+    def check(self, text: str) -> Result:
+        check_size(text)
+        return self._results([text])[0]
+
+    def check_many(self, texts: Iterable[str]) -> Iterator[Result]:
+        """Results in order, read lazily. A bad text raises only after all before it are yielded."""
+        if isinstance(texts, str | bytes):
+            raise TypeError("check_many takes an iterable of texts. For one text, use check.")
+        return (result for batch in self._batches(iter(texts)) for result in self._results(batch))
+
+    def sentences(self, text: str) -> list[Sentence]:
+        """Every sentence with its offsets, and all its scores when read alone."""
+        check_size(text)
+        return self.reader.sentences(text)
+
+    def _batches(self, texts: Iterator[str]) -> Iterator[list[str]]:
+        """Batches start small, so that the first results of a slow source come promptly."""
+        batch: list[str] = []
+        limit = room = self.batch_characters // 64
+        try:
+            for text in texts:
+                if type(text) is not str or len(text) > MAX_TEXT_BYTES // 4:
+                    check_size(text)
+                batch.append(text)
+                room -= len(text) + _CHARACTERS_PER_TEXT
+                if room <= 0:
+                    full, batch = batch, []
+                    yield full
+                    limit = room = min(4 * limit, self.batch_characters)
+        except Exception:
+            yield batch
+            raise
+        yield batch
+
+    def _explain(self, evidence: Evidence) -> Explanation:
+        return self.reader.explain([evidence])[0]
+
+    def _results(self, texts: list[str]) -> list[Result]:
+        readings = self.reader.read(texts)
+        evidence = list(readings.evidence.values())
+        found = (
+            [partial(self._explain, item) for item in evidence]
+            if self.mode == "fast"
+            else self.reader.explain(evidence)
+        )
+        explanations: list[Explanation | Callable[[], Explanation]] = [NOTHING_FOUND] * len(texts)
+        for row, explanation in zip(readings.evidence, found, strict=True):
+            explanations[row] = explanation
+        names, scores = repeat(self.manifest.scores), zip(*readings.scores.T.tolist(), strict=True)
+        return list(map(Result, readings.labels, readings.languages, names, scores, explanations))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial(Detector, **self.settings), ()

@@ -1,0 +1,1 @@
+"""The model folder, and the code that runs one without PyTorch."""

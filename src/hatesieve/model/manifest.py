@@ -1,0 +1,52 @@
+"""What a model folder says about itself. `docs/models.md` describes each field."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+FORMAT = 1
+PerLanguage = dict[str, dict[str, float]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mode:
+    """How one mode turns logits into scores and a label. Every table is by language, then score.
+
+    A score is `sigmoid(network_weight * network logit + sieve_weight * sieve logit + bias)`.
+    """
+
+    network_weight: PerLanguage = field(default_factory=dict)
+    sieve_weight: PerLanguage = field(default_factory=dict)
+    bias: PerLanguage
+    thresholds: PerLanguage
+    # A window whose fast-mode scores are all below these keeps them, and skips the network.
+    skip_below: PerLanguage = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Manifest:
+    format: int = FORMAT
+    name: str
+    scores: list[str]
+    targets: list[str]
+    # The first of `labels` whose score reaches its threshold is the label, or else `otherwise`.
+    labels: list[str]
+    otherwise: str
+    positive: str
+    never_below: dict[str, str]
+    steps: list[str]
+    network_steps: list[str]
+    window: int
+    max_tokens: int
+    modes: dict[str, Mode]
+    training: dict[str, Any]
+    checksums: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def from_fields(cls, fields: dict[str, Any]) -> "Manifest":
+        return cls(
+            **fields | {"modes": {name: Mode(**mode) for name, mode in fields["modes"].items()}}
+        )
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self), indent=1, ensure_ascii=False) + "\n"

@@ -1,0 +1,75 @@
+"""Run a network with ONNX Runtime.
+
+Dynamic int8 scales its activations by the whole input, so in a batch a text's scores would depend
+on its neighbours. Each call therefore takes one text on one thread, and the threads share the texts.
+"""
+
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hatesieve.text.steps import Preparer
+
+_TEXTS_PER_TASK = 4
+
+
+class OnnxNetwork:
+    def __init__(
+        self, network: Path, tokenizer: Path, *, steps: Sequence[str], max_tokens: int
+    ) -> None:
+        # ONNX Runtime reports usage over the network unless this is set before it is imported.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.enable_mem_pattern = False  # It would keep a plan for every length of text.
+        options.log_severity_level = 3
+        self._session = onnxruntime.InferenceSession(network, options, ["CPUExecutionProvider"])
+        self._tokenizer = Tokenizer.from_file(str(tokenizer))
+        self._prepare = Preparer(steps)
+        self._max_tokens = max_tokens
+
+    def _run(self, ids: list[int]) -> NDArray[np.float32]:
+        return self._session.run(None, {"ids": np.array([ids], dtype=np.int64)})[0][0]
+
+    def _text_logits(self, text: str) -> NDArray[np.float32]:
+        ids = self._tokenizer.encode(text).ids
+        if len(ids) <= self._max_tokens:
+            return self._run(ids)
+        # A window of emoji or rare letters can outgrow the encoder; none of it may go unread.
+        first, *body, last = ids
+        size = self._max_tokens - 2
+        starts = range(0, len(body) - size // 4, size - size // 4)
+        return np.max(
+            [self._run([first, *body[start : start + size], last]) for start in starts], axis=0
+        )
+
+    def logits(self, prepared: Sequence[str], threads: int) -> NDArray[np.float32]:
+        """A row of logits for each of one or more texts."""
+        texts = self._prepare(prepared)
+        distinct = sorted(
+            set(texts), key=len, reverse=True
+        )  # Long ones first: threads end together.
+        tasks = [
+            distinct[start : start + _TEXTS_PER_TASK]
+            for start in range(0, len(distinct), _TEXTS_PER_TASK)
+        ]
+
+        def run(task: list[str]) -> list[NDArray[np.float32]]:
+            return [self._text_logits(text) for text in task]
+
+        if threads == 1 or len(tasks) == 1:
+            rows = run(distinct)
+        else:
+            # A pool that outlived the call would not survive a fork.
+            with ThreadPoolExecutor(threads) as pool:
+                rows = [row for done in pool.map(run, tasks) for row in done]
+        by_text = dict(zip(distinct, rows, strict=True))
+        return np.array([by_text[text] for text in texts])

@@ -1,0 +1,140 @@
+"""CSV with any usual separator, and plain text with a text on each line."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from hatesieve.errors import InputError
+from hatesieve.tables.layout import (
+    HEAD_ROWS,
+    Layout,
+    chunked,
+    find_layout,
+    is_blank,
+    names_a_column,
+)
+from hatesieve.tables.source import Source
+from hatesieve.tables.table import ReadOptions, Table
+
+_DELIMITERS = "\t,;|"
+_HEAD_CHARACTERS = 1 << 20
+LONGEST_CELL = 1 << 25
+_EXCEL_HINT = re.compile(r'"?sep=(.)"?[\r\n]+')
+
+
+@dataclass(frozen=True)
+class _Dialect:
+    delimiter: str | None  # None: a single column, in which a comma is just a comma.
+    quotes: bool
+
+    def rows(self, lines: Iterable[str], *, strict: bool = True) -> Iterator[list[str]]:
+        if self.quotes:
+            return csv.reader(lines, delimiter=self.delimiter or "\x1f", strict=strict)
+        stripped = (line for line in (line.rstrip("\r\n") for line in lines) if line)
+        return (line.split(self.delimiter) if self.delimiter else [line] for line in stripped)
+
+    def head(self, text: str) -> list[list[str]]:
+        rows = self.rows(io.StringIO(text, newline=""), strict=False)
+        return list(islice((row for row in rows if not is_blank(row)), HEAD_ROWS))
+
+
+def _fit(rows: list[list[str]], options: ReadOptions) -> tuple[bool, float]:
+    """Whether a split gives a header that we know, and the share of rows that are equally wide."""
+    header = next(
+        (n for n, row in enumerate(rows[:20]) if len(row) > 1 and names_a_column(row, options)),
+        None,
+    )
+    if header is not None:
+        below = rows[header:]
+        return True, sum(len(row) == len(below[0]) for row in below) / len(below)
+    first_split = next((n for n, row in enumerate(rows[:20]) if len(row) > 1), 0)
+    below = rows[min(first_split, len(rows) // 2) :]
+    ((width, count),) = Counter(map(len, below)).most_common(1) or [(1, 0)]
+    return False, count / len(below) if width > 1 else 0.0
+
+
+def _find_delimiter(head: str, options: ReadOptions, *, surely_table: bool) -> str | None:
+    lines = _Dialect(None, quotes=True).head(head)
+    fits = {}
+    for delimiter in _DELIMITERS:
+        splits = [_Dialect(delimiter, quotes).head(head) for quotes in (True, False)]
+        named, share = max(_fit(rows, options) for rows in splits)
+        # In prose a space follows the comma; between cells it seldom does.
+        prose = delimiter != "\t" and 2 * head.count(delimiter + " ") > head.count(delimiter)
+        if named and (share >= 0.5 or (surely_table and not prose)):
+            fits[delimiter] = (2, share)
+        elif share >= 0.9 and not prose and (surely_table or (delimiter == "\t" and share == 1)):
+            fits[delimiter] = (1, share)
+    best = max(fits, key=fits.__getitem__, default=None)
+    single_header = bool(lines) and names_a_column(lines[0], options)
+    return None if best is None or (single_header and fits[best][0] == 1 and best != "\t") else best
+
+
+def _uses_quotes(source: Source, encoding: str, delimiter: str | None) -> bool:
+    """Tab-separated and one-column files often hold stray quotes, which would merge rows."""
+    if delimiter not in ("\t", None):
+        return True
+    with source.text(encoding) as lines:
+        try:
+            merges = sum(
+                any("\n" in cell for cell in row) for row in _Dialect(delimiter, True).rows(lines)
+            )
+        except csv.Error:
+            return False
+    if not merges or delimiter is None:
+        return True
+    with source.text(encoding) as lines:
+        return (
+            len({line.count(delimiter) for line in lines if delimiter in line or '"' in line}) > 1
+        )
+
+
+def _rows(
+    source: Source, encoding: str, dialect: _Dialect, *, after_hint: bool
+) -> Iterator[list[str]]:
+    with source.text(encoding) as lines:
+        rows = dialect.rows(islice(lines, after_hint, None))
+        try:
+            yield from rows
+        except csv.Error as error:
+            cause = (
+                f"a cell is over {LONGEST_CELL:,} characters, or " if "limit" in str(error) else ""
+            )
+            raise InputError(
+                f"{source.name}, at or before line {getattr(rows, 'line_num', 0) + after_hint}: {cause}a "
+                "quotation mark is not closed or not doubled. If the file quotes no cells, use --no-quotes."
+            ) from error
+
+
+def read_delimited(
+    source: Source, encoding: str, options: ReadOptions, *, surely_table: bool
+) -> Table:
+    """Unless its name says that it is a table, a file needs a header or even tabs to be one."""
+    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_CELL))
+    with source.text(encoding) as stream:
+        head = stream.read(_HEAD_CHARACTERS) + stream.readline(LONGEST_CELL // 2)
+    hint = _EXCEL_HINT.match(head)
+    head = head[hint.end() :] if hint else head
+    delimiter = options.delimiter or (
+        hint[1] if hint else _find_delimiter(head, options, surely_table=surely_table)
+    )
+    first_line = _Dialect(None, quotes=True).head(head)[:1]
+    has_header = options.header or any(names_a_column(row, options) for row in first_line)
+    plain = delimiter is None and not surely_table and not has_header
+    if plain:
+        options = replace(options, header=False, quotes=bool(options.quotes))
+    quotes = _uses_quotes(source, encoding, delimiter) if options.quotes is None else options.quotes
+    dialect = _Dialect(delimiter, quotes)
+    first_rows = dialect.head(head)
+    layout = (
+        find_layout(first_rows, options)
+        if first_rows
+        else Layout([*options.expected[:1]] or ["text"], 0)
+    )
+    rows = _rows(source, encoding, dialect, after_hint=bool(hint))
+    chunks = chunked(rows, layout, delimiter=delimiter or "\x1f", text_only=True)
+    return Table(source.name, "csv", layout.columns, chunks, source.fraction_read, layout.notes())

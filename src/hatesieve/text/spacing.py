@@ -1,0 +1,61 @@
+"""Put spaces back where they belong: join letters that were set apart, and part joined words."""
+
+import re
+
+from hatesieve.text.lexicon import commonness, split_words
+
+LETTER_SEPARATORS = " .-_*/\\|+,~·•،"
+SHORTEST_JOINED = 12
+
+_SINGLE = r"[a-z0-9ء-ي]"
+_APART = re.compile(
+    rf"(?<![^\W_]){_SINGLE}(?P<gap>[{re.escape(LETTER_SEPARATORS)}] ?){_SINGLE}"
+    rf"(?:(?P=gap){_SINGLE})*(?![^\W_])"
+)
+_JOINED = re.compile(rf"(?<!\w)[a-zء-ي]{{{SHORTEST_JOINED},200}}+(?!\w)")
+_DRAWN_OUT = re.compile(r"(.)\1\1")
+_COMMON = 3.0
+
+
+def _are_words(pieces: list[str]) -> bool:
+    """Any string splits into short abbreviations, so short pieces must be very common words."""
+    return all(
+        commonness(piece) >= {1: 6.5, 2: 5.5, 3: 4.3}.get(len(piece), 2.9) for piece in pieces
+    )
+
+
+def _rejoined(run: re.Match[str]) -> tuple[str, bool]:
+    """The words in a run of single letters, and whether the run alone proves a disguise."""
+    gap = run["gap"]
+    letters = run[0][:: len(gap) + 1]
+    if 2 * sum(map(str.isdigit, letters)) >= len(letters):
+        return run[0], False
+    if gap[0] == "." and len(letters) <= 4 and run.string.startswith(".", run.end()):
+        is_initials = len(letters) <= 3 or commonness(letters) < 4
+        if is_initials:
+            return run[0], False
+    if len(letters) <= 3:
+        is_word = commonness(letters) >= (_COMMON if len(letters) == 3 else 5)
+        return (letters, len(letters) == 3) if is_word else (run[0], False)
+    if gap == " " and not commonness(letters):
+        pieces = split_words(letters)
+        if sum(len(piece) for piece in pieces if len(piece) > 2) > len(letters) / 2:
+            return " ".join(pieces), True
+    return letters, True
+
+
+def join_letters(text: str) -> str:
+    if not any(_rejoined(run)[1] for run in _APART.finditer(text)):
+        return text
+    return _APART.sub(lambda run: _rejoined(run)[0], text)
+
+
+def _parted(word: re.Match[str]) -> str:
+    if commonness(word[0]) or _DRAWN_OUT.search(word[0]):
+        return word[0]
+    pieces = split_words(word[0])
+    return " ".join(pieces) if _are_words(pieces) else word[0]
+
+
+def part_words(text: str) -> str:
+    return _JOINED.sub(_parted, text)

@@ -1,0 +1,5 @@
+"""Training, which needs the `train` extra."""
+
+from hatesieve.extras import require_extra
+
+require_extra("train", "Training")

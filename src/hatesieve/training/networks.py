@@ -1,0 +1,57 @@
+"""Load any Hugging Face encoder, and put a head with several independent scores on it."""
+
+from collections.abc import Sequence
+
+import torch
+from tokenizers import Tokenizer
+from torch import Tensor, nn
+from transformers import AutoModel, AutoTokenizer, PreTrainedModel
+
+from hatesieve.errors import ModelError
+
+
+def load_encoder(name: str, **config: float) -> tuple[PreTrainedModel, Tokenizer]:
+    """An encoder by hub name or folder; `config` overrides its configuration."""
+    try:
+        # Eager attention is the faster one for short texts on a processor, and it exports cleanly.
+        encoder = AutoModel.from_pretrained(
+            name, attn_implementation="eager", dtype=torch.float32, **config
+        )
+        tokenizer: Tokenizer = AutoTokenizer.from_pretrained(name).backend_tokenizer
+    except (OSError, ValueError) as error:
+        raise ModelError(f"Cannot load the encoder {name}: {str(error).splitlines()[0]}") from error
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return encoder, tokenizer
+
+
+class Network(nn.Module):
+    """What the engine trains: (batch, tokens) ids and mask in, (batch, outputs) logits out."""
+
+    def loss(self, logits: Tensor, labels: Tensor) -> Tensor:
+        """The loss summed over the rows. A NaN label must add nothing."""
+        raise NotImplementedError
+
+
+class MultiLabelNetwork(Network):
+    """The mean of an encoder's token vectors, then a linear layer with a sigmoid for each output."""
+
+    loss_weights: Tensor
+
+    def __init__(self, encoder: PreTrainedModel, *, loss_weights: Sequence[float]) -> None:
+        super().__init__()
+        self.encoder = encoder
+        self.head = nn.Linear(encoder.config.hidden_size, len(loss_weights))
+        self.register_buffer("loss_weights", torch.tensor(loss_weights), persistent=False)
+
+    def forward(self, ids: Tensor, mask: Tensor | None = None) -> Tensor:
+        tokens = self.encoder(input_ids=ids, attention_mask=mask).last_hidden_state
+        if mask is None:
+            return self.head(tokens.mean(dim=1))
+        return self.head((tokens * mask[..., None]).sum(dim=1) / mask.sum(dim=1, keepdim=True))
+
+    def loss(self, logits: Tensor, labels: Tensor) -> Tensor:
+        weights = self.loss_weights * ~labels.isnan()
+        return nn.functional.binary_cross_entropy_with_logits(
+            logits, labels.nan_to_num(), weight=weights, reduction="sum"
+        )

@@ -1,0 +1,1 @@
+"""The recipe for the model that ships in the package."""

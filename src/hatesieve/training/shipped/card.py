@@ -1,0 +1,28 @@
+"""The shipped model's card, generated from its manifest."""
+
+from importlib.resources import files
+from string import Template
+
+from hatesieve.model.manifest import Manifest
+
+
+def model_card(manifest: Manifest) -> str:
+    training = manifest.training
+    corpora = (
+        f"| {name} | {about['source']} | {about['licence']} | {about['rows']:,} | {about['drawn']:,} |"
+        for name, about in training["corpora"].items()
+    )
+    thresholds = (
+        f"| {mode} | {language} | {values['hate']} | {values['offensive']} |"
+        for mode, settings in manifest.modes.items()
+        for language, values in settings.thresholds.items()
+    )
+    return Template((files(__package__) / "card.md").read_text("utf-8")).substitute(
+        training,
+        name=manifest.name,
+        window=manifest.window,
+        corpora="\n".join(corpora),
+        thresholds="\n".join(thresholds),
+        derived_rows=f"{training['derived_rows']:,}",
+        int8_difference=f"{training['export_difference']['int8']:.4f}",
+    )

@@ -1,0 +1,143 @@
+"""Training rows made by rule from real ones. Their labels are the rules', not annotators'."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from random import Random
+
+from hatesieve.text.perturbations import PERTURBATIONS
+from hatesieve.training.shipped.groups import GROUPS, any_word
+from hatesieve.training.shipped.samples import EVERYDAY, SCORES, Sample, target_labels
+
+# The disguises that normalisation cannot wholly undo, with their highest rates.
+_DISGUISES = {
+    "typos": 0.35,
+    "delete_characters": 0.08,
+    "swap_characters": 0.08,
+    "insert_characters": 0.06,
+    "joined_words": 0.3,
+    "leetspeak": 0.8,
+    "spaced_letters": 0.4,
+    "abbreviations": 0.8,
+    "slang": 0.8,
+}
+# Their labels depend on what is said of a group, and little on which group it is.
+_SWAPPABLE = {
+    "en": ("dynahate", "hatemoji_build", "measuring_hate", "stormfront", "cad"),
+    "ar": (
+        "egyptian",
+        "osact4",
+        "osact5",
+        "lhsab",
+        "thsab",
+        "mlma",
+        "arsarcasm",
+        "arabic_sentiment",
+    ),
+}
+_UNKIND = re.compile(
+    r"\b(?:hat\w+|kill\w*|di(?:e|ed)|dead|stupid|dumb|bad|wors\w+|awful|terrible|weird|crazy|sick|"
+    r"evil|idiots?|annoy\w*|not|never|too|wrong|lazy|ugly|\w+n't|dont)\b|كره|قتل|غبي|موت|\bلا\b|سي[ئء]"
+)
+_HARMLESS = dict.fromkeys(SCORES, 0.0)
+
+
+def disguised(sample: Sample, random: Random) -> Sample:
+    name = random.choice([*_DISGUISES, "typos", "typos"])
+    rate = _DISGUISES[name] * random.uniform(0.5, 1)
+    return replace(sample, text=PERTURBATIONS[name](sample.text, rate, random))
+
+
+class Deriver:
+    """Makes new rows in one language; each public method makes one row."""
+
+    def __init__(self, samples: Sequence[Sample], language: str, random: Random) -> None:
+        self._language, self._random, self._groups = language, random, GROUPS[language]
+        own = [s for s in samples if s.language == language and len(s.text) <= 140]
+        self._hateful = [s for s in own if s.is_hate and s.corpus in _SWAPPABLE[language]]
+        self._not_hateful = [s for s in own if s.labels.get("hate") == 0]
+        self._fillers = {
+            name: [
+                s
+                for s in samples
+                if s.corpus in (corpus, "tatoeba") and s.language == name and self._is_kind(s)
+            ]
+            for name, corpus in EVERYDAY.items()
+        }
+        naming = [s for s in own if self.can_swap(s)]
+        self._naming = [[s for s in naming if s.is_hate is hate] for hate in (True, False)]
+        self._plain_attacks = [s for s in self._naming[0] if len(s.text) <= 70]
+        self._slots = {
+            kind: any_word(self._groups.tables[kind])
+            for kind in ("plural_slots", "adjective_slots", "people")
+        }
+        self._with_slot = {
+            kind: [s for s in self._fillers[language] if slot.search(s.text)]
+            for kind, slot in self._slots.items()
+        }
+
+    @staticmethod
+    def _is_kind(sample: Sample) -> bool:
+        short = 8 <= len(sample.text) <= 100
+        return short and sample.labels.get("offensive") == 0 and not _UNKIND.search(sample.text)
+
+    def _made(self, text: str, labels: dict[str, float]) -> Sample:
+        return Sample(text, "derived", self._language, labels)
+
+    def can_swap(self, sample: Sample) -> bool:
+        fits = sample.corpus in _SWAPPABLE[self._language] and "hate" in sample.labels
+        return fits and self._groups.only_plural(sample.text) is not None
+
+    def _renamed(self, sample: Sample, name: str) -> str:
+        return re.sub(rf"\b{self._groups.only_plural(sample.text)}\b", name, sample.text)
+
+    def with_other_group(self, sample: Sample) -> Sample:
+        name, target = self._groups.pick("plural", self._random)
+        targets = target_labels(frozenset({target})) if sample.is_hate else {}
+        return self._made(self._renamed(sample, name), sample.labels | targets)
+
+    def swapped(self) -> Sample:
+        return self.with_other_group(self._random.choice(self._random.choice(self._naming)))
+
+    def unprotected(self) -> Sample:
+        """An attack turned on something that is not a protected group."""
+        name = self._random.choice(self._groups.tables["unprotected"])
+        return self._made(
+            self._renamed(self._random.choice(self._plain_attacks), name), {"hate": 0.0}
+        )
+
+    def harmless_mentions(self) -> Sample:
+        """An everyday sentence, made to mention a group."""
+        kind = self._random.choice(list(self._slots))
+        text = self._random.choice(self._with_slot[kind]).text
+        name, _ = self._groups.pick(
+            "plural" if kind == "plural_slots" else "adjective", self._random
+        )
+        if kind == "people":
+            name = rf"{name} \g<0>" if self._language == "en" else rf"\g<0> {name}"
+        return self._made(self._slots[kind].sub(name, text, count=1), _HARMLESS)
+
+    def padded(self) -> Sample:
+        """A row among harmless sentences, as in a window of a long text. Some mix the scripts."""
+        core = self._random.choice(self._random.choice([self._hateful, self._not_hateful]))
+        mixed = self._random.random() < 0.15
+        fillers = self._fillers[self._random.choice(list(EVERYDAY)) if mixed else self._language]
+        parts = [filler.text for filler in self._random.sample(fillers, self._random.randint(1, 4))]
+        while len(parts) > 1 and len(" ".join([*parts, core.text])) > 260:
+            parts.pop()
+        parts.insert(self._random.randint(0, len(parts)), core.text)
+        sentences = (part if part[-1] in ".!?؟" else part + "." for part in parts)
+        return self._made(" ".join(sentences), core.labels)
+
+    def quoted(self) -> Sample:
+        """A forum reply: a quotation, then a sentence that objects to it or agrees."""
+        quotes_hate, objects = self._random.random() < 0.85, self._random.random() < 0.5
+        quotation = self._random.choice(
+            self._hateful if quotes_hate else self._fillers[self._language]
+        )
+        reply = self._random.choice(
+            self._groups.tables["objections" if objects else "endorsements"]
+        )
+        return self._made(
+            f'"{quotation.text}" {reply}', {"hate": 0.0} if objects else quotation.labels
+        )

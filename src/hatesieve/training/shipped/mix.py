@@ -1,0 +1,51 @@
+"""Draw the rows that the transformer trains on, in the proportions of `mix.toml`."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from importlib.resources import files
+from itertools import cycle, islice
+from random import Random
+from tomllib import loads
+
+from hatesieve.text.steps import NORMALISATION, Preparer
+from hatesieve.training.shipped.derived import Deriver, disguised
+from hatesieve.training.shipped.samples import EVERYDAY, Sample
+
+_PLAN = loads((files(__package__) / "mix.toml").read_text("utf-8"))
+_DISGUISED_SHARE_OF_REPEATS = 0.3
+_DISGUISED_SHARE = 0.04
+
+
+def _drawn(
+    pool: list[Sample], count: int, derivers: dict[str, Deriver], random: Random
+) -> Iterator[Sample]:
+    random.shuffle(pool)
+    # The rows that the teacher scored carry more labels, so they go first.
+    pool.sort(key=lambda sample: not sample.taught)
+    for index, sample in enumerate(islice(cycle(pool), count)):
+        repeat, deriver = index >= len(pool), derivers[sample.language]
+        if repeat and deriver.can_swap(sample):
+            yield deriver.with_other_group(sample)
+        elif repeat and random.random() < _DISGUISED_SHARE_OF_REPEATS:
+            yield disguised(sample, random)
+        else:
+            yield sample
+
+
+def draw_mix(samples: Sequence[Sample], *, window: int, scale: float, seed: int) -> list[Sample]:
+    """`scale` multiplies every count. Rows longer than a window are left to the sieve."""
+    random = Random(seed)
+    samples = [sample for sample in samples if len(sample.text) <= window]
+    derivers = {language: Deriver(samples, language, random) for language in EVERYDAY}
+    mix: list[Sample] = []
+    for name, counts in _PLAN["corpora"].items():
+        for hate, count in zip((True, False), counts, strict=True):
+            pool = [s for s in samples if s.corpus == name and s.is_hate is hate]
+            mix += _drawn(pool, round(count * scale), derivers, random)
+    for kind, counts in _PLAN["derived"].items():
+        for deriver, count in zip(derivers.values(), counts, strict=True):
+            mix += [getattr(deriver, kind)() for _ in range(round(count * scale))]
+    # Harmless rows are disguised as often as hateful ones, or disguise itself would mean hate.
+    mix = [disguised(s, random) if random.random() < _DISGUISED_SHARE else s for s in mix]
+    texts = Preparer(NORMALISATION)([sample.text for sample in mix])
+    return [replace(sample, text=text) for sample, text in zip(mix, texts, strict=True)]
