@@ -1,7 +1,7 @@
 """The library's entry point."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import repeat
 from typing import Any
@@ -91,15 +91,15 @@ class Detector:
         """Results in order, read lazily. A bad text raises only after all before it are yielded."""
         if isinstance(texts, str | bytes):
             raise TypeError("check_many takes an iterable of texts. For one text, use check.")
-        return (result for batch in self._batches(iter(texts)) for result in self._results(batch))
+        return (result for batch in self.batches(texts) for result in self._results(batch))
 
     def sentences(self, text: str) -> list[Sentence]:
         """Every sentence with its offsets, and all its scores when read alone."""
         check_size(text)
         return self.reader.sentences(text)
 
-    def _batches(self, texts: Iterator[str]) -> Iterator[list[str]]:
-        """Batches start small, so that the first results of a slow source come promptly."""
+    def batches(self, texts: Iterable[str]) -> Iterator[list[str]]:
+        """Checked texts in batches, which start small so that a slow source is answered soon."""
         batch: list[str] = []
         limit = room = self.batch_characters // 64
         try:
@@ -123,7 +123,7 @@ class Detector:
     def _results(self, texts: list[str]) -> list[Result]:
         readings = self.reader.read(texts)
         evidence = list(readings.evidence.values())
-        found = (
+        found: Sequence[Explanation | Callable[[], Explanation]] = (
             [partial(self._explain, item) for item in evidence]
             if self.mode == "fast"
             else self.reader.explain(evidence)

@@ -54,9 +54,7 @@ def _refusal(text: str) -> str | None:
 @with_option_groups
 def check(
     scoring: ModelOptions,
-    texts: Annotated[
-        list[str] | None, typer.Argument(metavar="[TEXT]...", show_default=False)
-    ] = None,
+    texts: Annotated[list[str] | None, typer.Argument(metavar="TEXT", show_default=False)] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Score texts given as arguments, or as lines of standard input."""

@@ -2,12 +2,12 @@
 
 import inspect
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, is_dataclass
+from dataclasses import dataclass, is_dataclass, replace
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
 from hatesieve.detector import Detector
 from hatesieve.errors import InputError
@@ -19,6 +19,8 @@ ColumnOption = Annotated[
         "--column", help="The text column: a name, a number or a dotted path. Found if unambiguous."
     ),
 ]
+FileArgument = Annotated[str, Argument(metavar="FILE", help="A table; - is standard input.")]
+LabelOption = Annotated[str, Option("--label", metavar="COLUMN", help="The column of labels.")]
 ForceOption = Annotated[bool, Option("--force", help="Replace outputs that exist.")]
 JsonOption = Annotated[bool, Option("--json", help="Print JSON.")]
 ReportOption = Annotated[
@@ -72,7 +74,7 @@ class ModelOptions:
     raw: Annotated[bool, Option("--raw", help="Leave disguised spelling as it is.")] = False
     threads: Annotated[int | None, Option(help="How many cores to use. By default, all.")] = None
 
-    def detector(self) -> Detector:
+    def thresholds(self) -> dict[str, float]:
         thresholds = {}
         for setting in listed(self.threshold):
             label, _, score = setting.rpartition("=")
@@ -82,13 +84,15 @@ class ModelOptions:
                 raise InputError(
                     f"--threshold takes a label and a score, such as hate=0.8, not {setting!r}."
                 ) from None
-        allow = self.allow or ()
+        return thresholds
+
+    def detector(self) -> Detector:
         return Detector(
             self.model,
             mode=self.mode,
-            thresholds=thresholds,
+            thresholds=self.thresholds(),
             threads=self.threads,
-            allow=allow,
+            allow=self.allow or (),
             raw=self.raw,
         )
 
@@ -111,4 +115,4 @@ class FileOptions:
         delimiter = "\t" if self.delimiter in ("tab", "\\t") else self.delimiter
         if delimiter is not None and (len(delimiter) != 1 or delimiter in '"\r\n'):
             raise InputError(f"--delimiter takes one character, or tab, not {delimiter!r}.")
-        return ReadOptions(**vars(self) | {"delimiter": delimiter})
+        return replace(ReadOptions(**vars(self)), delimiter=delimiter)

@@ -14,9 +14,11 @@ from hatesieve.cli.options import (
     FileOptions,
     ForceOption,
     ModelOptions,
+    ReportOption,
     listed,
     with_option_groups,
 )
+from hatesieve.cli.reporting import check_report
 from hatesieve.cli.terminal import ExitStatus, complain, inert, progress_bar, tell
 from hatesieve.detector import Detector
 from hatesieve.errors import InputError
@@ -93,7 +95,7 @@ def scan(
     scoring: ModelOptions,
     files: FileOptions,
     inputs: Annotated[
-        list[str], Argument(metavar="FILE...", help="Files, folders or globs; - is standard input.")
+        list[str], Argument(metavar="FILE", help="Files, folders or globs; - is standard input.")
     ],
     output: Annotated[
         str | None, Option("--output", "-o", help="A file, or a folder for many. Else it prints.")
@@ -123,6 +125,7 @@ def scan(
     exact: Annotated[
         bool, Option("--exact", help="In CSV, put no apostrophe before formulas.")
     ] = False,
+    report: ReportOption = None,
     force: ForceOption = False,
 ) -> None:
     """Score every row of a table, and write it out with our columns added."""
@@ -143,10 +146,19 @@ def scan(
         exact=exact,
     )
     output = None if output == "-" else output
+    check_report(report, inputs, force=force)
+    if report and output and report.resolve() == Path(output).resolve():
+        raise InputError("The report and the output need different names.")
     failures: list[InputError] = []
     summary = _run_locally(inputs, output, detector, options, failures, force)
     sys.stdout.flush()
     _summarise(summary, detector, output, time.monotonic() - started)
+    if report:
+        from hatesieve.evaluation.reports import write_page
+        from hatesieve.evaluation.reports.scan import scan_page
+
+        write_page(scan_page(summary, detector.manifest, ", ".join(inputs)), report)
+        tell(f"Wrote {report}.")
     for failure in failures:
         complain(failure)
     if failures:

@@ -30,11 +30,13 @@ def _checksum(path: Path) -> str:
 
 
 def _check_tables(manifest: Manifest) -> None:
-    """Raises `KeyError` or `TypeError` where a hand edit left the manifest inconsistent."""
+    """Look up all that scoring will, so that a bad edit raises now and not in mid-scan."""
     for name in (*manifest.steps, *manifest.network_steps):
         STEPS[name]
     for name in (*manifest.labels, *manifest.never_below, *manifest.never_below.values()):
         manifest.scores.index(name)
+    if min(manifest.window, manifest.max_tokens) < 8:
+        raise ValueError("the window is too small")
     for mode in manifest.modes.values():
         for table in filter(None, (mode.bias, mode.network_weight, mode.sieve_weight)):
             sum(table[language][score] for language in LANGUAGES[:2] for score in manifest.scores)

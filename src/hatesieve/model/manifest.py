@@ -1,7 +1,7 @@
 """What a model folder says about itself. `docs/models.md` describes each field."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 FORMAT = 1
@@ -44,9 +44,8 @@ class Manifest:
 
     @classmethod
     def from_fields(cls, fields: dict[str, Any]) -> "Manifest":
-        return cls(
-            **fields | {"modes": {name: Mode(**mode) for name, mode in fields["modes"].items()}}
-        )
+        modes = {name: Mode(**mode) for name, mode in fields["modes"].items()}
+        return replace(cls(**fields), modes=modes)
 
     def to_json(self) -> str:
         return json.dumps(asdict(self), indent=1, ensure_ascii=False) + "\n"

@@ -93,7 +93,7 @@ class Scorer:
         rows = np.flatnonzero(doubtful)
         if not len(rows):
             return scores, {}
-        logits = self._network.logits([windows[row] for row in rows], self._threads)
+        logits = self._network.logits([windows[row] for row in rows.tolist()], self._threads)
         scores[rows] = self._calibration(
             logits[:, :count], None if sieve is None else sieve[rows], languages[rows]
         )

@@ -2,8 +2,6 @@
 
 import hashlib
 import json
-import os
-import sys
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import asdict
@@ -14,12 +12,12 @@ from typing import IO
 from hatesieve.detector import Detector
 from hatesieve.errors import InputError
 from hatesieve.scanning.options import ScanOptions
-from hatesieve.scanning.output import beside, output_format, resumable_output
+from hatesieve.scanning.output import beside, output_format, refuse_to_overwrite, resumable_output
 from hatesieve.scanning.scan import Plan, Progress, scan_table
 from hatesieve.scanning.summary import Summary
 from hatesieve.scanning.workers import Workers
 from hatesieve.tables.reading import read_source
-from hatesieve.tables.source import STANDARD_INPUT, Source, open_source
+from hatesieve.tables.source import Source, open_source
 
 
 def fingerprint(input_identity: object, detector: Detector, options: ScanOptions) -> str:
@@ -35,18 +33,6 @@ def fingerprint(input_identity: object, detector: Detector, options: ScanOptions
         asdict(options),
     ]
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
-
-
-def _refuse_to_overwrite(path: str | Path, output: Path, *, force: bool) -> None:
-    if not output.exists():
-        return
-    source = os.fstat(sys.stdin.fileno()) if str(path) == STANDARD_INPUT else os.stat(path)
-    if os.path.samestat(source, output.stat()):
-        raise InputError(f"{output} is the input, and is never overwritten. Name another output.")
-    if not output.is_file():
-        raise InputError(f"{output} is not a file. Name a file, or leave out -o to print.")
-    if not force:
-        raise InputError(f"{output} exists. Name another output, or use --force to replace it.")
 
 
 def _scan(
@@ -84,7 +70,7 @@ def scan_file(
     output = Path(output) if isinstance(output, str) else output
     with open_source(path) as source, closing(Workers(detector, processes=processes)) as workers:
         if isinstance(output, Path):
-            _refuse_to_overwrite(path, output, force=force)
+            refuse_to_overwrite(output, [path], force=force)
         return _scan(source, output, workers, options, progress)
 
 
@@ -124,8 +110,8 @@ def scan_files(
                     summary = None if force else _finished(output, identity)
                     if summary is None:
                         receipt = beside(output, "done")
-                        _refuse_to_overwrite(
-                            path, output, force=force or _was_interrupted(receipt, identity)
+                        refuse_to_overwrite(
+                            output, [path], force=force or _was_interrupted(receipt, identity)
                         )
                         output.parent.mkdir(parents=True, exist_ok=True)
                         receipt.write_text(identity)

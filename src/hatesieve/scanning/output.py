@@ -2,8 +2,9 @@
 
 import gzip
 import os
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -11,7 +12,7 @@ from filelock import FileLock, Timeout
 
 from hatesieve.errors import HatesieveError, InputError
 from hatesieve.scanning.journal import Journal
-from hatesieve.tables.source import COMPRESSED_SUFFIXES, plain_name, zstd
+from hatesieve.tables.source import COMPRESSED_SUFFIXES, STANDARD_INPUT, plain_name, zstd
 from hatesieve.tables.writing import FORMATS
 
 
@@ -60,26 +61,51 @@ def _locked(output: Path) -> Iterator[None]:
 
 
 @contextmanager
+def whole_file(output: Path) -> Iterator[IO[bytes]]:
+    """Written under another name, and compressed if the output's name says so."""
+    unfinished = beside(output, "part")
+    output.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with unfinished.open("wb") as file:
+            if output.suffix.lower() in COMPRESSED_SUFFIXES:
+                with _compressing(file, output) as compressed:
+                    yield compressed
+            else:
+                yield file
+            file.flush()
+            os.fsync(file.fileno())
+        unfinished.replace(output)
+    finally:
+        unfinished.unlink(missing_ok=True)
+
+
+def refuse_to_overwrite(output: Path, inputs: Iterable[str | Path], *, force: bool) -> None:
+    if not output.exists():
+        return
+    for path in inputs:
+        piped = str(path) == STANDARD_INPUT
+        if piped or os.path.exists(path):
+            source = os.fstat(sys.stdin.fileno()) if piped else os.stat(path)
+            if os.path.samestat(source, output.stat()):
+                raise InputError(
+                    f"{output} is an input, and is never overwritten. Name another output."
+                )
+    if not output.is_file():
+        raise InputError(f"{output} is not a file. Name a file to write to.")
+    if not force:
+        raise InputError(f"{output} exists. Name another output, or use --force to replace it.")
+
+
+@contextmanager
 def resumable_output(output: Path, fingerprint: str) -> Iterator[tuple[IO[bytes], Journal]]:
     """The journal outlives any failure, so that the same command can resume."""
-    unfinished, journal_path = beside(output, "part"), beside(output, "journal")
+    journal_path = beside(output, "journal")
     try:
         output.parent.mkdir(parents=True, exist_ok=True)
         with _locked(output):
-            try:
-                with ExitStack() as stack:
-                    journal = Journal(journal_path, fingerprint)
-                    stack.callback(journal.close)
-                    file = stack.enter_context(unfinished.open("wb"))
-                    if output.suffix.lower() in COMPRESSED_SUFFIXES:
-                        file = stack.enter_context(_compressing(file, output))
-                    yield file, journal
-                with unfinished.open("r+b") as whole:
-                    os.fsync(whole.fileno())
-                unfinished.replace(output)
-                journal_path.unlink()
-            finally:
-                unfinished.unlink(missing_ok=True)
+            with closing(Journal(journal_path, fingerprint)) as journal, whole_file(output) as file:
+                yield file, journal
+            journal_path.unlink()
     except OSError as error:
         hint = (
             " If another program has it open, close that."

@@ -8,9 +8,13 @@ from typing import Any
 from hatesieve.errors import InputError
 from hatesieve.tables.table import ABSENT, Chunk, Table
 
-TEXT_NAMES = frozenset(
-    ["text", "texts", "comment", "comments", "commenttext", "commentbody", "tweet", "tweets", "tweettext", "fulltext", "message", "messages", "messagetext", "body", "content", "post", "posts", "posttext", "sentence", "sentences", "review", "reviews", "reviewtext", "reply", "feedback", "testcase", "نص", "النص", "تعليق", "التعليق", "التعليقات", "تغريدة", "التغريدة", "رسالة", "الرسالة", "المحتوى"]
-)
+_TEXT_NAMES = """
+    text texts comment comments commenttext commentbody tweet tweets tweettext fulltext message
+    messages messagetext body content post posts posttext sentence sentences review reviews
+    reviewtext reply feedback testcase
+    نص النص تعليق التعليق التعليقات تغريدة التغريدة رسالة الرسالة المحتوى
+"""
+TEXT_NAMES = frozenset(_TEXT_NAMES.split())
 
 
 def name_key(name: str) -> str:
@@ -89,14 +93,15 @@ def _spaces_per_cell(column: Column, table: Table) -> float:
     return sum(cell.strip().count(" ") for cell in cells) / max(len(table.sample), 1)
 
 
-def find_text_column(table: Table, name: str | None) -> Column:
+def find_text_column(table: Table, name: str | None, *, besides: Sequence[Column] = ()) -> Column:
     """Unless named: the one column with a usual name for text, or else the one that holds prose."""
     if name is not None:
         return find_column(table, name)
     columns = [
         column
         for column in _all_columns(table)
-        if not any(isinstance(cell, dict | list) for cell in column.cells(table.sample))
+        if column not in besides
+        and not any(isinstance(cell, dict | list) for cell in column.cells(table.sample))
     ]
     spaces = {column: _spaces_per_cell(column, table) for column in columns}
     prose = [column for column in columns if spaces[column] >= 1.5]

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -23,7 +23,31 @@ from hatesieve.tables.table import ReadOptions, Table
 _DELIMITERS = "\t,;|"
 _HEAD_CHARACTERS = 1 << 20
 LONGEST_CELL = 1 << 25
+Lines = Callable[[], Iterator[str]]
+_HIDDEN_RETURN = "\udc0d"  # Half of a surrogate pair, which no decoded file holds.
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[\r\n]+')
+
+
+def _quoted_rows(lines: Iterable[str], delimiter: str, *, strict: bool) -> Iterator[list[str]]:
+    """`csv.reader`, but a bare carriage return inside a line is part of its cell."""
+    hidden = False
+
+    def shielded() -> Iterator[str]:
+        nonlocal hidden
+        for line in lines:
+            if line.find("\r", 0, -2) >= 0:
+                content = line.rstrip("\r\n")
+                hidden, line = True, content.replace("\r", _HIDDEN_RETURN) + line[len(content) :]
+            yield line
+
+    reader = csv.reader(shielded(), delimiter=delimiter, strict=strict)
+    first_line = 1
+    try:
+        for row in reader:
+            yield [cell.replace(_HIDDEN_RETURN, "\r") for cell in row] if hidden else row
+            hidden, first_line = False, reader.line_num + 1
+    except csv.Error as error:
+        raise csv.Error(first_line, "limit" in str(error)) from error
 
 
 @dataclass(frozen=True)
@@ -33,12 +57,12 @@ class _Dialect:
 
     def rows(self, lines: Iterable[str], *, strict: bool = True) -> Iterator[list[str]]:
         if self.quotes:
-            return csv.reader(lines, delimiter=self.delimiter or "\x1f", strict=strict)
+            return _quoted_rows(lines, self.delimiter or "\x1f", strict=strict)
         stripped = (line for line in (line.rstrip("\r\n") for line in lines) if line)
         return (line.split(self.delimiter) if self.delimiter else [line] for line in stripped)
 
     def head(self, text: str) -> list[list[str]]:
-        rows = self.rows(io.StringIO(text, newline=""), strict=False)
+        rows = self.rows(io.StringIO(text, newline="\n"), strict=False)
         return list(islice((row for row in rows if not is_blank(row)), HEAD_ROWS))
 
 
@@ -74,40 +98,29 @@ def _find_delimiter(head: str, options: ReadOptions, *, surely_table: bool) -> s
     return None if best is None or (single_header and fits[best][0] == 1 and best != "\t") else best
 
 
-def _uses_quotes(source: Source, encoding: str, delimiter: str | None) -> bool:
+def _uses_quotes(lines: Lines, delimiter: str | None) -> bool:
     """Tab-separated and one-column files often hold stray quotes, which would merge rows."""
     if delimiter not in ("\t", None):
         return True
-    with source.text(encoding) as lines:
-        try:
-            merges = sum(
-                any("\n" in cell for cell in row) for row in _Dialect(delimiter, True).rows(lines)
-            )
-        except csv.Error:
-            return False
+    try:
+        merges = sum("\n" in "".join(row) for row in _Dialect(delimiter, True).rows(lines()))
+    except csv.Error:
+        return False
     if not merges or delimiter is None:
         return True
-    with source.text(encoding) as lines:
-        return (
-            len({line.count(delimiter) for line in lines if delimiter in line or '"' in line}) > 1
-        )
+    return len({line.count(delimiter) for line in lines() if delimiter in line or '"' in line}) > 1
 
 
-def _rows(
-    source: Source, encoding: str, dialect: _Dialect, *, after_hint: bool
-) -> Iterator[list[str]]:
-    with source.text(encoding) as lines:
-        rows = dialect.rows(islice(lines, after_hint, None))
-        try:
-            yield from rows
-        except csv.Error as error:
-            cause = (
-                f"a cell is over {LONGEST_CELL:,} characters, or " if "limit" in str(error) else ""
-            )
-            raise InputError(
-                f"{source.name}, at or before line {getattr(rows, 'line_num', 0) + after_hint}: {cause}a "
-                "quotation mark is not closed or not doubled. If the file quotes no cells, use --no-quotes."
-            ) from error
+def _rows(lines: Lines, dialect: _Dialect, name: str) -> Iterator[list[str]]:
+    try:
+        yield from dialect.rows(lines())
+    except csv.Error as error:
+        line, too_long = error.args
+        cause = f"a cell is over {LONGEST_CELL:,} characters, or " if too_long else ""
+        raise InputError(
+            f"{name}, line {line}: {cause}a quotation mark is not closed or not doubled. "
+            "If the file quotes no cells, use --no-quotes."
+        ) from error
 
 
 def read_delimited(
@@ -119,6 +132,17 @@ def read_delimited(
         head = stream.read(_HEAD_CHARACTERS) + stream.readline(LONGEST_CELL // 2)
     hint = _EXCEL_HINT.match(head)
     head = head[hint.end() :] if hint else head
+    # Old Macs end lines with a carriage return. Where line feeds do that, it is part of a text.
+    mac = head.count("\r") - head.count("\r\n") > head.count("\n")
+    head = head.replace("\r", "\n") if mac else head
+
+    def lines() -> Iterator[str]:
+        with source.text(encoding, newline="" if mac else "\n") as stream:
+            if hint:
+                stream.readline()
+            for line in stream:  # noqa: UP028 - `yield from` would close the file.
+                yield line
+
     delimiter = options.delimiter or (
         hint[1] if hint else _find_delimiter(head, options, surely_table=surely_table)
     )
@@ -127,7 +151,7 @@ def read_delimited(
     plain = delimiter is None and not surely_table and not has_header
     if plain:
         options = replace(options, header=False, quotes=bool(options.quotes))
-    quotes = _uses_quotes(source, encoding, delimiter) if options.quotes is None else options.quotes
+    quotes = _uses_quotes(lines, delimiter) if options.quotes is None else options.quotes
     dialect = _Dialect(delimiter, quotes)
     first_rows = dialect.head(head)
     layout = (
@@ -135,6 +159,6 @@ def read_delimited(
         if first_rows
         else Layout([*options.expected[:1]] or ["text"], 0)
     )
-    rows = _rows(source, encoding, dialect, after_hint=bool(hint))
+    rows = _rows(lines, dialect, source.name)
     chunks = chunked(rows, layout, delimiter=delimiter or "\x1f", text_only=True)
     return Table(source.name, "csv", layout.columns, chunks, source.fraction_read, layout.notes())

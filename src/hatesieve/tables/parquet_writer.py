@@ -51,10 +51,15 @@ def _numbers(column: Added) -> pa.Array:
     return pa.array(column, from_pandas=True)  # NaN becomes null.
 
 
+class _AbandonableWriter(parquet.ParquetWriter):
+    def __del__(self) -> None:
+        """Arrow's own would try to finish the file, which a failed scan has already closed."""
+
+
 class ParquetWriter:
     def __init__(self, file: IO[bytes], header: Header) -> None:
         self._schema = arrow_schema(header)
-        self._writer = parquet.ParquetWriter(file, self._schema)
+        self._writer = _AbandonableWriter(file, self._schema)
         self._waiting: list[pa.Table] = []
         self._waiting_bytes = 0
 

@@ -25,6 +25,8 @@ def read_source(source: Source, options: ReadOptions) -> Table:
         from hatesieve.tables.parquet import read_parquet
 
         return read_parquet(source)
+    if suffix == ".zip":
+        raise InputError(f"{source.name} is an archive. Unpack it first.")
     if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")) or suffix in (
         ".xlsx",
         ".xlsm",

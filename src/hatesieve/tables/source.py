@@ -42,7 +42,7 @@ class Source:
         """Changes when the content does. A large file is judged by its size, time and start."""
         self._file.seek(0)
         if self._modified is None or self.size <= _LARGEST_HASHED:
-            return [hashlib.file_digest(self._file, "sha256").hexdigest()]  # type: ignore[arg-type]
+            return [hashlib.file_digest(self._file, "sha256").hexdigest()]  # type: ignore[call-overload]
         return [self.size, self._modified, hashlib.sha256(self._file.read(_BLOCK)).hexdigest()]
 
     def fraction_read(self) -> float:
@@ -70,7 +70,7 @@ class Source:
 
     @contextmanager
     def text(self, encoding: str, newline: str | None = "") -> Iterator[io.TextIOWrapper]:
-        stream = io.TextIOWrapper(self.bytes(), encoding, newline=newline)  # type: ignore[type-var]
+        stream = io.TextIOWrapper(self.bytes(), encoding, newline=newline)
         try:
             with self.decoding():
                 if stream.read(1) != "\ufeff":

@@ -21,7 +21,8 @@ def _choose_sheet(book: CalamineWorkbook, name: str, wanted: str | None) -> Cala
         raise InputError(
             f"{name} has no sheet {wanted!r}. It has: {', '.join(map(repr, book.sheet_names))}."
         )
-    filled = [sheet for sheet in map(book.get_sheet_by_name, names) if sheet.width]
+    sheets = (book.get_sheet_by_name(sheet, load_merged_cells=False) for sheet in names)
+    filled = [sheet for sheet in sheets if sheet.width]
     if not filled:
         raise InputError(f"{name} has no rows" + (f" in the sheet {wanted!r}." if wanted else "."))
     if len(filled) > 1:

@@ -5,7 +5,7 @@ from functools import cache
 from importlib.resources import files
 
 DATA = files(__package__) / "data"
-_LONGEST_WORD = 20
+LONGEST_WORD = 20
 
 
 @cache
@@ -34,7 +34,7 @@ def split_words(letters: str) -> list[str]:
     costs, starts = [0.0], [0]
     for end in range(1, len(letters) + 1):
         best, best_start = costs[-1] + 9, end - 1
-        for start in range(max(0, end - _LONGEST_WORD), end):
+        for start in range(max(0, end - LONGEST_WORD), end):
             zipf = known.get(letters[start:end])
             if zipf and costs[start] + 9 - zipf < best:
                 best, best_start = costs[start] + 9 - zipf, start

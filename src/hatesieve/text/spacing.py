@@ -2,7 +2,7 @@
 
 import re
 
-from hatesieve.text.lexicon import commonness, split_words
+from hatesieve.text.lexicon import LONGEST_WORD, commonness, split_words
 
 LETTER_SEPARATORS = " .-_*/\\|+,~·•،"
 SHORTEST_JOINED = 12
@@ -15,13 +15,22 @@ _APART = re.compile(
 _JOINED = re.compile(rf"(?<!\w)[a-zء-ي]{{{SHORTEST_JOINED},200}}+(?!\w)")
 _DRAWN_OUT = re.compile(r"(.)\1\1")
 _COMMON = 3.0
+_RAREST_BY_LENGTH = {1: 6.5, 2: 5.5, 3: 4.3}
 
 
-def _are_words(pieces: list[str]) -> bool:
+def _is_word(piece: str) -> bool:
     """Any string splits into short abbreviations, so short pieces must be very common words."""
-    return all(
-        commonness(piece) >= {1: 6.5, 2: 5.5, 3: 4.3}.get(len(piece), 2.9) for piece in pieces
-    )
+    return commonness(piece) >= _RAREST_BY_LENGTH.get(len(piece), 2.9)
+
+
+def _could_be_words(letters: str) -> bool:
+    """Gives up on gibberish within a few letters, long before a full search would."""
+    reached = {0}
+    for start in range(len(letters)):
+        if start in reached:
+            ends = range(start + 1, min(start + LONGEST_WORD, len(letters)) + 1)
+            reached.update(end for end in ends if _is_word(letters[start:end]))
+    return len(letters) in reached
 
 
 def _rejoined(run: re.Match[str]) -> tuple[str, bool]:
@@ -51,10 +60,10 @@ def join_letters(text: str) -> str:
 
 
 def _parted(word: re.Match[str]) -> str:
-    if commonness(word[0]) or _DRAWN_OUT.search(word[0]):
+    if commonness(word[0]) or _DRAWN_OUT.search(word[0]) or not _could_be_words(word[0]):
         return word[0]
     pieces = split_words(word[0])
-    return " ".join(pieces) if _are_words(pieces) else word[0]
+    return " ".join(pieces) if all(map(_is_word, pieces)) else word[0]
 
 
 def part_words(text: str) -> str:
