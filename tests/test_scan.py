@@ -98,7 +98,11 @@ def test_csv_files_start_with_the_mark_that_excel_needs(table, tmp_path, fast):
 def test_xlsx_stores_text_as_text(tmp_path, fast):
     rows = [["007", "=1+1"], ["1234567890123456789", "<r>a & b</r>"]]
     scan_file(write_csv(tmp_path / "in.csv", [["id", "text"], *rows]), tmp_path / "out.xlsx", fast)
-    _, *cells = CalamineWorkbook.from_path(tmp_path / "out.xlsx").get_sheet_by_index(0, load_merged_cells=False).to_python()
+    _, *cells = (
+        CalamineWorkbook.from_path(tmp_path / "out.xlsx")
+        .get_sheet_by_index(0, load_merged_cells=False)
+        .to_python()
+    )
     assert [row[:2] for row in cells] == rows
     assert cells[0][3] == fast.check("=1+1").scores["hate"]
 

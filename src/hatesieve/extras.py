@@ -6,6 +6,7 @@ from hatesieve.errors import MissingExtraError
 
 _MODULES = {
     "parquet": ("pyarrow",),
+    "ray": ("ray", "pyarrow", "pandas"),
     "report": ("jinja2", "matplotlib"),
     "train": ("torch", "transformers", "onnx", "sklearn", "pyarrow"),
 }

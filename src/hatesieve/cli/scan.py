@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import sys
 import time
 from pathlib import Path
@@ -22,6 +23,7 @@ from hatesieve.cli.reporting import check_report
 from hatesieve.cli.terminal import ExitStatus, complain, inert, progress_bar, tell
 from hatesieve.detector import Detector
 from hatesieve.errors import InputError
+from hatesieve.extras import require_extra
 
 if TYPE_CHECKING:
     from hatesieve.scanning import ScanOptions, Summary
@@ -32,6 +34,11 @@ class _Screen(io.BytesIO):
 
     def write(self, content: Any) -> int:
         return sys.stdout.write(inert(content.decode()))
+
+
+def _without_keys(name: str) -> str:
+    """An object store's address may hold credentials."""
+    return re.sub(r"(?<=://)[^/]*@|\?.*", "", name) if "://" in name else name
 
 
 def _run_locally(
@@ -45,6 +52,8 @@ def _run_locally(
     from hatesieve.scanning.files import scan_file, scan_files
     from hatesieve.scanning.inputs import find_inputs, is_pattern, is_table_name, plan_outputs
 
+    if any("://" in name for name in [*inputs, output or ""]):
+        raise InputError("Addresses in an object store need --ray.")
     to_folder = output is not None and (os.path.isdir(output) or output.endswith(("/", os.sep)))
     on_screen = output is None and sys.stdout.isatty()
     with progress_bar("rows", hidden=on_screen) as progress:
@@ -77,12 +86,40 @@ def _run_locally(
     return summary
 
 
+def _run_on_ray(
+    inputs: list[str],
+    output: str | None,
+    detector: Detector,
+    options: "ScanOptions",
+    failures: list[InputError],
+    force: bool,
+) -> "Summary":
+    from hatesieve.scanning.ray_session import prepare_environment
+
+    require_extra("ray", "--ray")
+    if output is None:
+        raise InputError("--ray writes a folder of Parquet files: name it with -o.")
+    prepare_environment()
+    from hatesieve.scanning.cluster import scan_on_cluster
+
+    with progress_bar("rows") as progress:
+        return scan_on_cluster(
+            inputs,
+            output,
+            detector,
+            options,
+            force=force,
+            progress=progress,
+            failed=failures.append,
+        )
+
+
 def _summarise(summary: "Summary", detector: Detector, output: str | None, seconds: float) -> None:
     for note in dict.fromkeys(summary.notes):
         tell(note)
     counts = ", ".join(f"{summary.labels[label]:,} {label}" for label in detector.labels)
     resumed = f" ({summary.resumed:,} from an earlier run)" if summary.resumed else ""
-    written = f" Wrote {summary.written:,} to {output or 'standard output'}."
+    written = f" Wrote {summary.written:,} to {_without_keys(output or 'standard output')}."
     tell(f"Scanned {summary.rows:,} rows{resumed} in {seconds:.1f} s: {counts}.{written}")
     if summary.first_error:
         tell(
@@ -125,6 +162,9 @@ def scan(
     exact: Annotated[
         bool, Option("--exact", help="In CSV, put no apostrophe before formulas.")
     ] = False,
+    ray: Annotated[
+        bool, Option("--ray", help="Run on the Ray cluster in RAY_ADDRESS, or a local one.")
+    ] = False,
     report: ReportOption = None,
     force: ForceOption = False,
 ) -> None:
@@ -150,14 +190,18 @@ def scan(
     if report and output and report.resolve() == Path(output).resolve():
         raise InputError("The report and the output need different names.")
     failures: list[InputError] = []
-    summary = _run_locally(inputs, output, detector, options, failures, force)
+    summary = (_run_on_ray if ray else _run_locally)(
+        inputs, output, detector, options, failures, force
+    )
     sys.stdout.flush()
     _summarise(summary, detector, output, time.monotonic() - started)
     if report:
         from hatesieve.evaluation.reports import write_page
         from hatesieve.evaluation.reports.scan import scan_page
 
-        write_page(scan_page(summary, detector.manifest, ", ".join(inputs)), report)
+        write_page(
+            scan_page(summary, detector.manifest, ", ".join(map(_without_keys, inputs))), report
+        )
         tell(f"Wrote {report}.")
     for failure in failures:
         complain(failure)

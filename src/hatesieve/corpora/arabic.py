@@ -60,7 +60,9 @@ def _hsab_row(text: str, label: str) -> Row:
 
 
 def _first_sheet(path: Path) -> list[list[str]]:
-    cells = CalamineWorkbook.from_path(path).get_sheet_by_index(0, load_merged_cells=False).to_python()
+    cells = (
+        CalamineWorkbook.from_path(path).get_sheet_by_index(0, load_merged_cells=False).to_python()
+    )
     return [[str(cell) for cell in row] for row in cells]
 
 

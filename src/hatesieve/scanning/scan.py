@@ -122,8 +122,9 @@ def scan_table(
     file: IO[bytes],
     format: str,
     *,
-    journal: Journal | None,
-    progress: Progress,
+    journal: Journal | None = None,
+    progress: Progress = lambda rows, fraction: None,
+    rows_before: int = 0,
 ) -> Summary:
     manifest, summary = workers.detector.manifest, Summary(notes=list(table.notes))
     writer = open_writer(
@@ -150,6 +151,6 @@ def scan_table(
         else:
             writer.write(chunk, added)
         summary.written += len(chunk)
-        summary.count(table.name, batch.texts, verdicts, manifest)
+        summary.count(table.name, rows_before + summary.rows + 1, batch.texts, verdicts, manifest)
     (sorter or writer).finish()
     return summary

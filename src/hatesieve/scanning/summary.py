@@ -43,9 +43,14 @@ class Summary:
         return self.labels.total()
 
     def count(
-        self, file: str, texts: Sequence[str], verdicts: Verdicts, manifest: Manifest
+        self,
+        file: str,
+        first_row: int,
+        texts: Sequence[str],
+        verdicts: Verdicts,
+        manifest: Manifest,
     ) -> None:
-        first_row, labels = self.rows + 1, np.array(verdicts.labels, dtype=object)
+        labels = np.array(verdicts.labels, dtype=object)
         counts = Counter(verdicts.labels)
         self.labels += counts
         self.targets.update(" ".join(filter(None, verdicts.targets)).split())
