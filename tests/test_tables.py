@@ -106,6 +106,10 @@ def test_compression(saved, suffix, pack):
         ("id,text\n1\n2,b,,\n", "in.csv", (["id", "text"], [["1", ""], ["2", "b"]])),
         ("id,text\r1,a\r2,b\r", "in.csv", (["id", "text"], [["1", "a"], ["2", "b"]])),
         ("id,text\n1,a\rb\n", "in.csv", (["id", "text"], [["1", "a\rb"]])),
+        ('id, text\n1, "a, b"\n', "in.csv", (["id", "text"], [["1", "a, b"]])),
+        ('[{"text": "a"}]', "in.jsonl", (["text"], [["a"]])),
+        ('key,said\n1,"a, b, c, d"\n', "in.csv", (["key", "said"], [["1", "a, b, c, d"]])),
+        ("first\nnice, post\n", "in.txt", (["text"], [["first"], ["nice, post"]])),
         ("id,text\n", "in.csv", (["id", "text"], [])),
         ("", "in.csv", (["text"], [])),
     ],
@@ -190,7 +194,7 @@ def test_doubt_about_a_column_lists_them(saved):
     with open_table(saved("title,answer\na b c,d e f\n")) as table:
         with pytest.raises(InputError, match="--column: 'title', 'answer'"):
             find_text_column(table, None)
-        with pytest.raises(InputError, match="no column 'body'. It has: 'title', 'answer'"):
+        with pytest.raises(InputError, match=r"no column 'body'\. It has: 'title', 'answer'"):
             find_column(table, "body")
         assert find_column(table, " ANSWER") == find_column(table, "2")
 

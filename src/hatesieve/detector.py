@@ -7,6 +7,7 @@ from itertools import repeat
 from typing import Any
 
 from hatesieve.errors import InputError, TextTooLongError
+from hatesieve.explaining import explain
 from hatesieve.model.folder import ModelFolder
 from hatesieve.model.scorer import Scorer
 from hatesieve.reading import UNKNOWN, Evidence, Reader
@@ -96,7 +97,12 @@ class Detector:
     def sentences(self, text: str) -> list[Sentence]:
         """Every sentence with its offsets, and all its scores when read alone."""
         check_size(text)
-        return self.reader.sentences(text)
+        (split,) = self.reader.split([text])
+        scores = self.reader.score(split.prepared).scores.tolist()
+        return [
+            Sentence(start, end, dict(zip(self.manifest.scores, row, strict=True)))
+            for (start, end), row in zip(split.ranges, scores, strict=True)
+        ]
 
     def batches(self, texts: Iterable[str]) -> Iterator[list[str]]:
         """Checked texts in batches, which start small so that a slow source is answered soon."""
@@ -118,7 +124,7 @@ class Detector:
         yield batch
 
     def _explain(self, evidence: Evidence) -> Explanation:
-        return self.reader.explain([evidence])[0]
+        return explain(self.reader, [evidence])[0]
 
     def _results(self, texts: list[str]) -> list[Result]:
         readings = self.reader.read(texts)
@@ -126,7 +132,7 @@ class Detector:
         found: Sequence[Explanation | Callable[[], Explanation]] = (
             [partial(self._explain, item) for item in evidence]
             if self.mode == "fast"
-            else self.reader.explain(evidence)
+            else explain(self.reader, evidence)
         )
         explanations: list[Explanation | Callable[[], Explanation]] = [NOTHING_FOUND] * len(texts)
         for row, explanation in zip(readings.evidence, found, strict=True):

@@ -34,7 +34,7 @@ NOTHING_FOUND = Explanation({}, (), 0.0)
 
 
 class Result:
-    """A read-only verdict. In fast mode `targets`, `spans` and `share` are worked out on first use."""
+    """A read-only verdict. Fast mode works out `targets`, `spans` and `share` on first use."""
 
     __slots__ = ("_explanation", "_label", "_language", "_names", "_scores")
 
@@ -60,7 +60,7 @@ class Result:
 
     @property
     def label(self) -> str:
-        """`hate`, else `offensive`, else `clean`, or `unknown` for a language that we cannot read."""
+        """`hate`, else `offensive`, else `clean`, or `unknown` for a language that we lack."""
         return self._label
 
     @property

@@ -40,7 +40,8 @@ def _described(text: str, result: Result, detector: Detector) -> str:
     scores = "  ".join(f"{label} {result.scores[label]:.2f}" for label in detector.manifest.labels)
     targets = f"[{', '.join(result.targets)}]  " if result.targets else ""
     worst = max(result.spans, key=lambda span: span.score, default=None)
-    return f"{result.label:<9}  {scores}  {targets}{one_line(text[worst.start : worst.end] if worst else text[:400], 100)}"
+    shown = text[worst.start : worst.end] if worst else text[:400]
+    return f"{result.label:<9}  {scores}  {targets}{one_line(shown, 100)}"
 
 
 def _refusal(text: str) -> str | None:

@@ -40,7 +40,7 @@ def fetch_corpora(
         list[str] | None, typer.Argument(help="By default, all (140 MB).", show_default=False)
     ] = None,
 ) -> None:
-    """Download corpora and check their checksums. They hold hateful text, and each has its own terms."""
+    """Download and verify corpora. They hold hateful text, and each has its own terms."""
     from hatesieve.corpora import corpora, corpus
     from hatesieve.corpora.fetch import fetch
 
@@ -49,7 +49,8 @@ def fetch_corpora(
         try:
             count = fetch(chosen)
             tell(
-                f"{chosen.name}: {f'fetched {count} file(s)' if count else 'already here'}. Licence: {chosen.licence}."
+                f"{chosen.name}: {f'fetched {count} file(s)' if count else 'already here'}. "
+                f"Licence: {chosen.licence}."
             )
         except HatesieveError as error:
             complain(error)

@@ -29,7 +29,7 @@ ReportOption = Annotated[
 
 
 def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
-    """Show Typer the fields of each dataclass parameter as options, and regroup them for the call."""
+    """Show Typer each dataclass parameter's fields as options, and regroup them for the call."""
     own = inspect.signature(command).parameters
     groups: dict[str, Any] = {
         name: p.annotation for name, p in own.items() if is_dataclass(p.annotation)

@@ -33,7 +33,8 @@ class OtherModelOptions:
             refuse_to_overwrite(self.export, filter(None, [source]), force=force)
             count = export_texts(texts, self.export)
             tell(
-                f"Wrote {count:,} texts to {self.export}. Add a score column, and pass it to --predictions."
+                f"Wrote {count:,} texts to {self.export}. Add a score column, and pass it to "
+                "--predictions."
             )
 
     def model(self, scoring: ModelOptions, score: str) -> tuple["Model", float]:

@@ -123,7 +123,8 @@ def _summarise(summary: "Summary", detector: Detector, output: str | None, secon
     tell(f"Scanned {summary.rows:,} rows{resumed} in {seconds:.1f} s: {counts}.{written}")
     if summary.first_error:
         tell(
-            f"{summary.labels['error']:,} row(s) could not be scored, and are labelled error. {summary.first_error}"
+            f"{summary.labels['error']:,} row(s) could not be scored, and are labelled error. "
+            f"{summary.first_error}"
         )
 
 

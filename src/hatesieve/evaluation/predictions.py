@@ -101,7 +101,7 @@ class Predictions:
         missing = set(ids) - self._by_id.keys()
         if missing:
             raise InputError(
-                f"{self.__name__} has no score for {len(missing):,} of the texts. Use --export with "
-                "the same options to write them all, and keep the id column."
+                f"{self.__name__} has no score for {len(missing):,} of the texts. Use --export "
+                "with the same options to write them all, and keep the id column."
             )
         return [self._by_id[key] for key in ids]

@@ -129,7 +129,8 @@ def profile(
     sizes = Counter(rows.labels)
     if len(sizes) > _MOST_CLASSES:
         raise InputError(
-            f"{label!r} has {len(sizes):,} different values; a profile takes up to {_MOST_CLASSES} classes."
+            f"{label!r} has {len(sizes):,} different values; a profile takes up to {_MOST_CLASSES} "
+            "classes."
         )
     by_class: dict[str, list[str]] = {name: [] for name, _ in sizes.most_common()}
     english: dict[str, list[str]] = {name: [] for name in by_class}

@@ -97,8 +97,8 @@ def load_suites(
     needed = dict.fromkeys(name for part in parts for name in _NEEDS[part])
     if absent := " ".join(name for name in needed if not corpus(name).is_present()):
         raise InputError(
-            f"The audit needs corpora that are not in {data_folder()}. Run `hatesieve corpora fetch "
-            f"{absent}`, or set HATESIEVE_DATA to a folder that has them."
+            f"The audit needs corpora that are not in {data_folder()}. Run `hatesieve corpora "
+            f"fetch {absent}`, or set HATESIEVE_DATA to a folder that has them."
         )
     samples = [
         perturbation_sample(language, sample, seed)

@@ -53,8 +53,8 @@ class ModelFolder:
             fields = json.loads((self.path / MANIFEST).read_bytes())
             if fields["format"] > FORMAT:
                 raise ModelError(
-                    f"{self.path} is from a newer hatesieve (format {fields['format']}; this release "
-                    f"reads up to {FORMAT}). Upgrade hatesieve to use it."
+                    f"{self.path} is from a newer hatesieve (format {fields['format']}; this "
+                    f"release reads up to {FORMAT}). Upgrade hatesieve to use it."
                 )
             self.manifest = Manifest.from_fields(fields)
             _check_tables(self.manifest)

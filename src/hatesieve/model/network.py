@@ -1,7 +1,7 @@
 """Run a network with ONNX Runtime.
 
 Dynamic int8 scales its activations by the whole input, so in a batch a text's scores would depend
-on its neighbours. Each call therefore takes one text on one thread, and the threads share the texts.
+on its neighbours. Each call therefore takes one text on one thread; the threads share the texts.
 """
 
 import os

@@ -1,4 +1,4 @@
-"""Score prepared windows in one mode: the sieve, the network where it is needed, and calibration."""
+"""Score prepared windows in one mode: the sieve, the network where needed, and calibration."""
 
 from collections.abc import Sequence
 

@@ -17,7 +17,7 @@ from hatesieve.tables.writing import FORMATS
 
 
 def output_format(output: Path | None, asked: str | None, input_format: str) -> str:
-    """By the output's name, or as asked; otherwise JSON Lines for JSON input and CSV for the rest."""
+    """By the output's name, or as asked; else JSON Lines for JSON input, and CSV for the rest."""
     if asked not in (None, *FORMATS):
         raise InputError(f"There is no output format {asked!r}. There are: {', '.join(FORMATS)}.")
     suffix = plain_name(output).suffix.lower()[1:] if output else ""
@@ -113,5 +113,6 @@ def resumable_output(output: Path, fingerprint: str) -> Iterator[tuple[IO[bytes]
             else ""
         )
         raise HatesieveError(
-            f"Cannot write {output}: {error.strerror or error}.{hint} The same command resumes the scan."
+            f"Cannot write {output}: {error.strerror or error}.{hint} The same command resumes the "
+            "scan."
         ) from error

@@ -40,8 +40,11 @@ class Plan:
         for column in wanted:
             if column.path:
                 raise InputError(
-                    f"--keep takes whole columns: keep {table.columns[column.index]!r} for {column.name!r}."
+                    f"--keep takes whole columns: keep {table.columns[column.index]!r} for "
+                    f"{column.name!r}."
                 )
+        if options.column is None and len(table.columns) > 1:
+            table.notes.append(f"Took the column {text.name!r} for the text.")
         kept = list(dict.fromkeys(column.index for column in wanted)) or None
         own, schema = table.columns, table.arrow_schema
         if kept:

@@ -163,7 +163,8 @@ class OutputFolder:
             done = self._read(f"{receipts}/done")
             if done and not same and not force:
                 raise InputError(
-                    f"{stored.name} was scanned with other content or settings. Use --force to scan it again."
+                    f"{stored.name} was scanned with other content or settings. Use --force to "
+                    "scan it again."
                 )
             if done and same and len(parts.get(self._stem(stored.name), ())) == done["parts"]:
                 finished.append(Summary.from_counts(done))

@@ -10,6 +10,7 @@ import numpy as np
 
 from hatesieve.detector import MAX_TEXT_BYTES, Detector, check_size
 from hatesieve.errors import TextTooLongError
+from hatesieve.explaining import explain
 from hatesieve.model.manifest import Manifest
 from hatesieve.tables import Chunk
 from hatesieve.tables.columns import Column
@@ -64,7 +65,7 @@ class Verdicts:
         ]
 
     def severity(self, manifest: Manifest) -> np.ndarray:
-        """Higher is worse: by label, then by that label's score. Unread rows rank above clean ones."""
+        """Higher is worse: by label, then by that label's score. Unread rows outrank clean ones."""
         order = [manifest.otherwise, "unknown", ERROR, *manifest.labels[::-1]]
         ranks = np.fromiter(map(order.index, self.labels), np.intp, len(self))
         scores = [manifest.positive] * 3 + manifest.labels[::-1]
@@ -113,7 +114,7 @@ def score_texts(detector: Detector, texts: Sequence[str], errors: Mapping[int, s
         readings.labels, readings.languages, [""] * count, [""] * count,
         readings.scores, np.zeros(count), np.zeros((count, 2), np.int32),
     )  # fmt: skip
-    explanations = detector.reader.explain(list(readings.evidence.values()))
+    explanations = explain(detector.reader, list(readings.evidence.values()))
     for row, explanation in zip(readings.evidence, explanations, strict=True):
         verdicts.targets[row], verdicts.shares[row] = (
             " ".join(explanation.targets),

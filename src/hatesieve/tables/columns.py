@@ -104,7 +104,8 @@ def find_text_column(table: Table, name: str | None, *, besides: Sequence[Column
         and not any(isinstance(cell, dict | list) for cell in column.cells(table.sample))
     ]
     spaces = {column: _spaces_per_cell(column, table) for column in columns}
-    prose = [column for column in columns if spaces[column] >= 1.5]
+    enough = max(1.5, max(spaces.values(), default=0) / 3)
+    prose = [column for column in columns if spaces[column] >= enough]
     # A column named "comments" or "post" may hold a count or an id, beside the real text.
     named = [
         column

@@ -28,7 +28,9 @@ _HIDDEN_RETURN = "\udc0d"  # Half of a surrogate pair, which no decoded file hol
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[\r\n]+')
 
 
-def _quoted_rows(lines: Iterable[str], delimiter: str, *, strict: bool) -> Iterator[list[str]]:
+def _quoted_rows(
+    lines: Iterable[str], delimiter: str, *, strict: bool, padded: bool
+) -> Iterator[list[str]]:
     """`csv.reader`, but a bare carriage return inside a line is part of its cell."""
     hidden = False
 
@@ -40,7 +42,7 @@ def _quoted_rows(lines: Iterable[str], delimiter: str, *, strict: bool) -> Itera
                 hidden, line = True, content.replace("\r", _HIDDEN_RETURN) + line[len(content) :]
             yield line
 
-    reader = csv.reader(shielded(), delimiter=delimiter, strict=strict)
+    reader = csv.reader(shielded(), delimiter=delimiter, strict=strict, skipinitialspace=padded)
     first_line = 1
     try:
         for row in reader:
@@ -54,10 +56,11 @@ def _quoted_rows(lines: Iterable[str], delimiter: str, *, strict: bool) -> Itera
 class _Dialect:
     delimiter: str | None  # None: a single column, in which a comma is just a comma.
     quotes: bool
+    padded: bool = False  # A space follows each separator, even before a quoted cell.
 
     def rows(self, lines: Iterable[str], *, strict: bool = True) -> Iterator[list[str]]:
         if self.quotes:
-            return _quoted_rows(lines, self.delimiter or "\x1f", strict=strict)
+            return _quoted_rows(lines, self.delimiter or "\x1f", strict=strict, padded=self.padded)
         stripped = (line for line in (line.rstrip("\r\n") for line in lines) if line)
         return (line.split(self.delimiter) if self.delimiter else [line] for line in stripped)
 
@@ -81,17 +84,39 @@ def _fit(rows: list[list[str]], options: ReadOptions) -> tuple[bool, float]:
     return False, count / len(below) if width > 1 else 0.0
 
 
+def _is_padded(head: str, delimiter: str | None) -> bool:
+    first_line = head.lstrip().partition("\n")[0]
+    return (
+        bool(delimiter)
+        and first_line.count(f"{delimiter} ") == first_line.count(f"{delimiter}") > 0
+        and f'{delimiter} "' in head
+    )
+
+
+def _is_prose(rows: list[list[str]], options: ReadOptions) -> bool:
+    """In prose a space follows the comma. A padded table gives itself away by its regularity."""
+    if len(rows[0]) > 1 and names_a_column(rows[0], options):
+        return False
+    if len(rows) > 3 and len(rows[0]) > 2 and len(set(map(len, rows))) == 1:
+        return False
+    later_cells = [cell for row in rows for cell in row[1:]]
+    return 2 * sum(cell.startswith(" ") for cell in later_cells) > len(later_cells)
+
+
 def _find_delimiter(head: str, options: ReadOptions, *, surely_table: bool) -> str | None:
     lines = _Dialect(None, quotes=True).head(head)
     fits = {}
     for delimiter in _DELIMITERS:
-        splits = [_Dialect(delimiter, quotes).head(head) for quotes in (True, False)]
+        splits = [
+            _Dialect(delimiter, quotes, _is_padded(head, delimiter)).head(head)
+            for quotes in (True, False)
+        ]
         named, share = max(_fit(rows, options) for rows in splits)
-        # In prose a space follows the comma; between cells it seldom does.
-        prose = delimiter != "\t" and 2 * head.count(delimiter + " ") > head.count(delimiter)
-        if named and (share >= 0.5 or (surely_table and not prose)):
+        if not (share and splits[0]) or (delimiter != "\t" and _is_prose(splits[0], options)):
+            continue
+        if named and (share >= 0.5 or surely_table):
             fits[delimiter] = (2, share)
-        elif share >= 0.9 and not prose and (surely_table or (delimiter == "\t" and share == 1)):
+        elif share >= 0.9 if surely_table else (delimiter == "\t" and share == 1):
             fits[delimiter] = (1, share)
     best = max(fits, key=fits.__getitem__, default=None)
     single_header = bool(lines) and names_a_column(lines[0], options)
@@ -152,7 +177,7 @@ def read_delimited(
     if plain:
         options = replace(options, header=False, quotes=bool(options.quotes))
     quotes = _uses_quotes(lines, delimiter) if options.quotes is None else options.quotes
-    dialect = _Dialect(delimiter, quotes)
+    dialect = _Dialect(delimiter, quotes, _is_padded(head, delimiter))
     first_rows = dialect.head(head)
     layout = (
         find_layout(first_rows, options)

@@ -17,7 +17,7 @@ _NUMBER_OR_DATE = re.compile(r"[-+]?[\d.,:/ TZ-]*\d[\d.,:/ TZ-]*")
 
 @dataclass(frozen=True)
 class Layout:
-    """`skipped` counts the rows above the data, blank rows aside; `titles` of them are no header."""
+    """`skipped` counts the non-blank rows above the data: the header, and `titles` more."""
 
     columns: list[str]
     skipped: int

@@ -40,13 +40,14 @@ def read_source(source: Source, options: ReadOptions) -> Table:
     ):
         raise InputError(f"{source.name} is not a table or a text file.")
     encoding = source.encoding(options.encoding)
-    if suffix in _JSON_LINES:
+    is_list = b"".join(start.split()).startswith(b'[{"')
+    if suffix in _JSON_LINES and not is_list:
         return read_json_lines(source, encoding)
     if suffix not in _DELIMITED and is_json_lines(
         source, encoding, at_least=1 + (suffix == ".json")
     ):
         return read_json_lines(source, encoding)
-    if suffix == ".json" or (suffix not in SUFFIXES and b"".join(start.split()).startswith(b'[{"')):
+    if suffix == ".json" or (is_list and suffix not in _DELIMITED):
         return read_json(source, encoding)
     return read_delimited(source, encoding, options, surely_table=suffix in _DELIMITED)
 

@@ -37,7 +37,8 @@ class WorkbookWriter:
     def _write_row(self, cells: Sequence[Any]) -> None:
         if self._row == _MOST_ROWS or len(cells) > _MOST_COLUMNS:
             raise InputError(
-                f"An XLSX sheet holds at most {_MOST_ROWS:,} rows and {_MOST_COLUMNS:,} columns. Write CSV or Parquet."
+                f"An XLSX sheet holds at most {_MOST_ROWS:,} rows and {_MOST_COLUMNS:,} columns. "
+                "Write CSV or Parquet."
             )
         for column, cell in enumerate(cells):
             if isinstance(cell, bool):
@@ -53,7 +54,8 @@ class WorkbookWriter:
     def _write_text(self, column: int, text: str) -> None:
         if len(text) > _LONGEST_CELL:
             raise InputError(
-                f"Row {self._row} has a cell over XLSX's limit of {_LONGEST_CELL:,} characters. Write CSV or Parquet."
+                f"Row {self._row} has a cell over XLSX's limit of {_LONGEST_CELL:,} characters. "
+                "Write CSV or Parquet."
             )
         text = text.encode(errors="backslashreplace").decode()
         if text.startswith("<r>") and text.endswith("</r>"):

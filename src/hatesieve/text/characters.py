@@ -58,7 +58,7 @@ def strip_marks(joined: str) -> str:
 
 
 def squeeze(joined: str) -> str:
-    """Single spaces, none at either end, and at most three of a character in a row (digits aside)."""
+    """Single spaces, none at the ends, and at most three of a character in a row, bar digits."""
     codes = to_codes(f"\0{joined}\0")
     space = codes == ord(" ")
     repeat = codes[1:] == codes[:-1]

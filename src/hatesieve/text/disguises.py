@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hatesieve.text.characters import squeeze
-from hatesieve.text.joined import CharacterTable, rewrite_texts, to_codes
+from hatesieve.text.joined import CharacterTable, texts_at, to_codes
 from hatesieve.text.spacing import LETTER_SEPARATORS, SHORTEST_JOINED, join_letters, part_words
 from hatesieve.text.stand_ins import DOTLESS_LETTERS, READINGS, read_stand_ins
 
@@ -78,5 +78,14 @@ def undo_disguises(joined: str) -> str:
     if not joined:
         return joined
     kinds = _kinds(to_codes(joined))
-    suspects = np.concatenate([np.flatnonzero(screen(kinds)) for screen, _ in _REPAIRS])
-    return rewrite_texts(joined, np.sort(suspects), _undone)
+    disguised = {
+        (start, end)
+        for screen, repair in _REPAIRS
+        for start, end in texts_at(joined, np.flatnonzero(screen(kinds)))
+        if repair(text := joined[start:end]) != text
+    }
+    pieces, done = [], 0
+    for start, end in sorted(disguised):
+        pieces += joined[done:start], _undone(joined[start:end])
+        done = end
+    return "".join([*pieces, joined[done:]])

@@ -3,7 +3,7 @@
 Texts are joined by NUL. Nothing that works on a joined string may look or write across one.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,18 +29,14 @@ def from_codes(codes: Codes) -> str:
     return str(codes.data, "utf-32-le", "surrogatepass")
 
 
-def rewrite_texts(joined: str, positions: NDArray[np.intp], rewrite: Callable[[str], str]) -> str:
-    """Rewrite only the texts that hold one of the ascending positions."""
-    pieces, end = [], 0
+def texts_at(joined: str, positions: NDArray[np.intp]) -> Iterator[tuple[int, int]]:
+    """The start and end of each text that holds one of the ascending positions."""
+    end = 0
     for position in positions.tolist():
-        if position < end:
-            continue
-        start = joined.rfind(SEPARATOR, 0, position) + 1
-        pieces.append(joined[end:start])
-        end = joined.find(SEPARATOR, position)
-        end = len(joined) if end < 0 else end
-        pieces.append(rewrite(joined[start:end]))
-    return "".join([*pieces, joined[end:]])
+        if position >= end:
+            end = joined.find(SEPARATOR, position)
+            end = len(joined) if end < 0 else end
+            yield joined.rfind(SEPARATOR, 0, position) + 1, end
 
 
 class CharacterTable:

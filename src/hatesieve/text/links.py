@@ -14,6 +14,7 @@ _URLS = (
 )
 _MENTION = re.compile(r"@(?<![\w@$]@)([A-Za-z0-9_]{1,30}+)(?![\w@$]):?")
 _HASHTAG = re.compile(r"#(?<!\w#)(\w+)")
+_LEETSPEAK = str.maketrans("013457", "oieast")
 _WORD_BREAK = re.compile(r"_|(?<=[a-z])(?=[A-Z])")
 
 
@@ -22,7 +23,7 @@ def _mention(match: re.Match[str]) -> str:
     name = match[1].lower()
     if name == "user":
         return ""
-    if commonness("a" + name) > commonness(name):
+    if commonness("a" + name.translate(_LEETSPEAK)) > max(commonness(name) - 0.5, 2.9):
         return match[0]
     return match[1] if commonness(name) else ""
 

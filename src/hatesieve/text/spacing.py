@@ -8,10 +8,16 @@ LETTER_SEPARATORS = " .-_*/\\|+,~·•،"
 SHORTEST_JOINED = 12
 
 _SINGLE = r"[a-z0-9ء-ي]"
-_APART = re.compile(
-    rf"(?<![^\W_]){_SINGLE}(?P<gap>[{re.escape(LETTER_SEPARATORS)}] ?){_SINGLE}"
-    rf"(?:(?P=gap){_SINGLE})*(?![^\W_])"
-)
+_MARK = f"[{re.escape(LETTER_SEPARATORS.strip())}]"
+# Punctuation first: in "a-r-e b-a-d", the space must not join the "e" to the "b".
+_APART = [
+    re.compile(rf"(?<![^\W_]){start}(?P<gap>{gap}){_SINGLE}(?:(?P=gap){_SINGLE}){more}(?![^\W_])")
+    for start, gap, more in (
+        (_SINGLE, _MARK, "*"),
+        (_SINGLE, f"{_MARK} ", "{2,}"),
+        (rf"(?<!\w'){_SINGLE}", "  ?", "*"),
+    )
+]
 _JOINED = re.compile(rf"(?<!\w)[a-zء-ي]{{{SHORTEST_JOINED},200}}+(?!\w)")
 _DRAWN_OUT = re.compile(r"(.)\1\1")
 _COMMON = 3.0
@@ -39,24 +45,27 @@ def _rejoined(run: re.Match[str]) -> tuple[str, bool]:
     letters = run[0][:: len(gap) + 1]
     if 2 * sum(map(str.isdigit, letters)) >= len(letters):
         return run[0], False
-    if gap[0] == "." and len(letters) <= 4 and run.string.startswith(".", run.end()):
-        is_initials = len(letters) <= 3 or commonness(letters) < 4
-        if is_initials:
-            return run[0], False
+    may_be_initials = gap[0] == "." and run.string.startswith(".", run.end())
     if len(letters) <= 3:
         is_word = commonness(letters) >= (_COMMON if len(letters) == 3 else 5)
-        return (letters, len(letters) == 3) if is_word else (run[0], False)
+        if not is_word and (gap.isspace() or may_be_initials):
+            return run[0], False
+        return letters, is_word and len(letters) == 3 and not may_be_initials
     if gap == " " and not commonness(letters):
         pieces = split_words(letters)
-        if sum(len(piece) for piece in pieces if len(piece) > 2) > len(letters) / 2:
+        in_words = sum(len(piece) for piece in pieces if _is_word(piece)) / len(letters)
+        # Several words, spaced out and run together; a long run cannot be a single one.
+        if in_words > (0.4 if len(letters) > SHORTEST_JOINED else 0.9):
             return " ".join(pieces), True
-    return letters, True
+    return letters, not (may_be_initials and len(letters) == 4 and commonness(letters) < 4)
 
 
 def join_letters(text: str) -> str:
-    if not any(_rejoined(run)[1] for run in _APART.finditer(text)):
-        return text
-    return _APART.sub(lambda run: _rejoined(run)[0], text)
+    """Doubtful runs such as "b e" are joined only beside a certain disguise."""
+    if any(_rejoined(run)[1] for pattern in _APART for run in pattern.finditer(text)):
+        for pattern in _APART:
+            text = pattern.sub(lambda run: _rejoined(run)[0], text)
+    return text
 
 
 def _parted(word: re.Match[str]) -> str:

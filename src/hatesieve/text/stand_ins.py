@@ -15,12 +15,16 @@ _WITHOUT_DOTS = {
 }
 _MOST_READINGS = 64
 _LONGEST_WORD = 24
+_EVERYDAY_WORD = 6.0
 
 _TOKEN = re.compile(r"(?:[^\W_]|[@$€]|[!|](?<![!|]{3})(?=[!|]?[^\W_]))+")
 _LATIN_LETTER = re.compile("[a-z]")
 _ARABIC_LETTER = re.compile("[ء-ي]")
+_NUMBER = re.compile(r"^\d\d|\d\d$|\d\d\d")
+# "a", "i", and the endings "'s" and "'t", in a text that is full of leetspeak.
+_LONE = re.compile(r"(?<!\S)(?:[@4](?= \w)|[!1](?=[ ']\w))|(?<=\w')[5$7](?!\w)")
 _AMOUNT = re.compile(
-    r"[$€]?\d+(?:st|nd|rd|th|[ap]m|[bdghkmpx]|[kmgt]b|[kcm]m|kg|ft|lbs?|yo|bn)[$€]?|\d\d+s|[a-z]{0,2}[$€]\d+"
+    r"\d*(?:1st|2nd|3rd)|[$€]?\d+(?:th|[ap]m|[bdghkmpx]|[kmgt]b|[kcm]m|kg|ft|lbs?|yo|bn)[$€]?|\d\d+s|[a-z]{0,2}[$€]\d+"
 )
 
 
@@ -43,7 +47,8 @@ def _reading(token: str) -> tuple[str, bool]:
     if _ARABIC_LETTER.search(token):
         word = _likeliest(token, READINGS["arabic"])
         known = word.isalpha() and commonness(word) > 0
-        return (word, len(token) > 2) if known else (token, False)
+        plausible = word.isalpha() and (known or (len(token) > 2 and not _NUMBER.search(token)))
+        return (word, known and len(token) > 2) if plausible else (token, False)
     if _AMOUNT.fullmatch(token) or token in arabizi_words() or not any(map(str.isalpha, token)):
         return token, False
     word = _likeliest(token, _IN_LATIN)
@@ -54,9 +59,11 @@ def _reading(token: str) -> tuple[str, bool]:
         mixed = bool(_LATIN_LETTER.search(token))
         return (word, mixed) if mixed or commonness(word) else (token, False)
     if commonness(word) <= commonness(token) + 1:
-        return token, False
+        unlisted = len(token) > 3 and not commonness(token) and not _NUMBER.search(token)
+        return (word if unlisted else token), False
     enclosed = token[0].isalpha() and token[-1].isalpha()
-    return word, enclosed or len(token) > 3 or (len(token) == 3 and not token.isalnum())
+    telling = len(token) == 3 and (not token.isalnum() or commonness(word) >= _EVERYDAY_WORD)
+    return word, enclosed or telling or len(token) > 3
 
 
 def _is_plain(token: str) -> bool:
@@ -67,6 +74,9 @@ def read_stand_ins(text: str) -> str:
     """Doubtful tokens such as "m3" are read as words only beside a certain disguise."""
     readings = {token: _reading(token) for token in _TOKEN.findall(text) if not _is_plain(token)}
     changed = {token: reading for token, reading in readings.items() if reading[0] != token}
-    if not any(certain for _, certain in changed.values()):
-        return text
-    return _TOKEN.sub(lambda match: changed.get(match[0], (match[0],))[0], text)
+    proofs = sum(certain for _, certain in changed.values())
+    if proofs:
+        text = _TOKEN.sub(lambda match: changed.get(match[0], (match[0],))[0], text)
+    if proofs > 1 and any(not token.isalpha() and token.isascii() for token in changed):
+        text = _LONE.sub(lambda match: _IN_LATIN[match[0]][0], text)
+    return text

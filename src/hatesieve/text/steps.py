@@ -1,4 +1,4 @@
-"""The named steps of text preparation. A model's manifest lists the ones that it was trained with."""
+"""The named steps of text preparation. A model's manifest lists those it was trained with."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence

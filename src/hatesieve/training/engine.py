@@ -108,7 +108,8 @@ class _Checkpoint:
         saved = torch.load(self._path, map_location="cpu", weights_only=True)
         if saved["run"] != self._run:
             raise InputError(
-                f"{self._path} belongs to a run with other data or settings. Delete it to start afresh."
+                f"{self._path} belongs to a run with other data or settings. Delete it to start "
+                "afresh."
             )
         for part, state in zip(self._parts, saved["parts"], strict=True):
             part.load_state_dict(state)

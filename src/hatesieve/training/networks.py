@@ -34,7 +34,7 @@ class Network(nn.Module):
 
 
 class MultiLabelNetwork(Network):
-    """The mean of an encoder's token vectors, then a linear layer with a sigmoid for each output."""
+    """The mean of an encoder's token vectors, then a linear layer with a sigmoid an output."""
 
     loss_weights: Tensor
 

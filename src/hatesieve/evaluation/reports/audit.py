@@ -29,7 +29,8 @@ def _hatecheck(language: str, result: dict[str, Any]) -> Iterator[Section]:
         f"{result['cases']:,} sentences written to probe detectors. The model finds "
         f"{percent(figures['recall']['value'])} of the hateful ones and wrongly flags "
         f"{percent(figures['false_alarm_rate']['value'])} of the others. Its macro-F1 is "
-        f"{interval(figures['macro_f1']).text}; flagging everything would give about 41%. The weakest kinds come first.",
+        f"{interval(figures['macro_f1']).text}; flagging everything would give about 41%. The "
+        "weakest kinds come first.",
         ["Kind", "They are", "Cases", "Judged right"],
         [
             [
@@ -108,9 +109,9 @@ def _perturbations(language: str, trials: list[dict[str, Any]], sample: int) -> 
     }
     return Section(
         f"Disguised {language}",
-        f"{sample} hateful and {sample} harmless texts under each disguise. A robust model stays where it "
-        "was on both: one that calls anything garbled hate finds more, and raises more false alarms. "
-        "Each dot is one row of the table; the top left is best.",
+        f"{sample} hateful and {sample} harmless texts under each disguise. A robust model stays "
+        "where it was on both: one that calls anything garbled hate finds more, and raises more "
+        "false alarms. Each dot is one row of the table; the top left is best.",
         [
             "Disguise",
             "Rate",
@@ -136,5 +137,8 @@ def audit_page(result: dict[str, Any]) -> Page:
     for code, language in LANGUAGE_NAMES.items():
         if trials := [trial for trial in result["perturbations"] if trial["language"] == code]:
             sections.append(_perturbations(language, trials, result["sample"]))
-    lead = "Where the model fails, on public test suites. They expose weaknesses; they do not predict results on your own text."
+    lead = (
+        "Where the model fails, on public test suites. They expose weaknesses; they do not "
+        "predict results on your own text."
+    )
     return Page(f"Audit of {result['model']}", lead, sections)

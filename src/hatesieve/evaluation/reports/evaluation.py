@@ -25,7 +25,10 @@ _METRICS = {
     "auc": "AUC: a positive row outranks another",
     "average_precision": "Average precision, over all thresholds",
 }
-_INTERVALS = "Brackets give the 95% interval: with other rows like these, the figure could lie anywhere in it."
+_INTERVALS = (
+    "Brackets give the 95% interval: with other rows like these, the figure could lie anywhere in "
+    "it."
+)
 
 
 def _metrics(title: str, note: str, models: list[dict[str, Any]], key: str) -> Section:
@@ -41,8 +44,8 @@ def _comparison(comparison: dict[str, Any], first: str, second: str) -> Section:
     verdict = "more than chance would explain" if p < 0.05 else "which chance could explain"
     note = (
         f"On {comparison['only_first_right']:,} rows only {first} is right, and on "
-        f"{comparison['only_second_right']:,} only {second} is, {verdict} (McNemar's test, p = {p:.2g}). "
-        "A difference below is real if its interval does not include zero."
+        f"{comparison['only_second_right']:,} only {second} is, {verdict} (McNemar's test, p = "
+        f"{p:.2g}). A difference below is real if its interval does not include zero."
     )
     rows: list[list[Cell]] = [
         [_METRICS[name], interval(figure).text]
@@ -72,8 +75,8 @@ def _thresholds(model: dict[str, Any], score: str, of: str) -> Section:
         for name in ("precision", "recall")
     }
     note = (
-        "A higher threshold raises fewer false alarms and misses more. These were chosen on the same "
-        f"rows, so expect a little less on new ones. Set one with --threshold {score}=VALUE."
+        "A higher threshold raises fewer false alarms and misses more. These were chosen on the "
+        f"same rows, so expect a little less on new ones. Set one with --threshold {score}=VALUE."
     )
     header = ["Goal", "Threshold", "Precision", "Recall", "Rows flagged"]
     return Section(f"Which threshold?{of}", note, header, rows, Plot("Threshold", "Share", series))
@@ -124,8 +127,8 @@ def _model_sections(model: dict[str, Any], score: str, of: str) -> Iterator[Sect
     points = [b["score"] for b in bins], [b["positive"] for b in bins]
     yield Section(
         f"Do scores mean what they say?{of}",
-        "Of the rows scored near 0.7, about 70% should be positive. On average the scores are off by "
-        f"{number(model['calibration']['error'], 3)} (the expected calibration error).",
+        "Of the rows scored near 0.7, about 70% should be positive. On average the scores are off "
+        f"by {number(model['calibration']['error'], 3)} (the expected calibration error).",
         ["Mean score", "Rows", "Positive"],
         [[number(b["score"]), f"{b['rows']:,}", bar(b["positive"])] for b in bins],
         Plot("Score", "Positive rows", {"This model": points, "Ideal": ([0, 1], [0, 1])}),
@@ -149,16 +152,16 @@ def _model_sections(model: dict[str, Any], score: str, of: str) -> Iterator[Sect
 def evaluation_page(result: dict[str, Any]) -> Page:
     models, overlap = result["models"], result["overlap"]
     lead = (
-        f"The score {result['score']} on {result['rows']:,} rows, of which {result['positive_rows']:,} "
-        f"are positive (labelled {' or '.join(result['positive'])})."
+        f"The score {result['score']} on {result['rows']:,} rows, of which "
+        f"{result['positive_rows']:,} are positive (labelled {' or '.join(result['positive'])})."
         + left_out_note(result["left_out"])
     )
     if overlap["left_out"]:
         lead += f" Left out {overlap['rows']:,} row(s) that a model was trained on."
     elif overlap["rows"]:
         lead += (
-            f" A model was trained on {overlap['rows']:,} of these rows, and too few others remain to "
-            "judge by, so every figure here flatters it."
+            f" A model was trained on {overlap['rows']:,} of these rows, and too few others remain "
+            "to judge by, so every figure here flatters it."
         )
     sections = [_metrics("How good is it?", _INTERVALS, models, "metrics")]
     if result["comparison"]:

@@ -1,4 +1,4 @@
-"""A report's content, apart from its form: the terminal and the HTML page show the same sections."""
+"""A report's content without its form: the terminal and the page show the same sections."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field

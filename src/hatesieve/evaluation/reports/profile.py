@@ -34,8 +34,9 @@ def _faults(result: dict[str, Any]) -> Iterator[Section]:
     exact, normalised = result["exact"], result["normalised"]
     checked = {key: title for key, title in _FAULTS.items() if exact[key] is not None}
     note = (
-        "Repeats make a corpus smaller than it looks, conflicts cap any model's score, and a text in both "
-        "training and test rows inflates it. Nearly the same means apart from case, links, mentions and punctuation."
+        "Repeats make a corpus smaller than it looks, conflicts cap any model's score, and a text "
+        "in both training and test rows inflates it. Nearly the same means apart from case, "
+        "links, mentions and punctuation."
     )
     if "leaks" not in checked:
         note += " Name a --split-column to check for leaks."
@@ -82,11 +83,13 @@ def profile_page(result: dict[str, Any]) -> Page:
     sections = [
         Section(
             "The classes",
-            "Means for each text. If classes differ much in length or links, a model may learn that in place of their meaning."
+            "Means for each text. If classes differ much in length or links, a model may learn "
+            "that in place of their meaning."
             + (
                 ""
                 if "nouns" in means
-                else " Nouns and verbs are counted in English, where spaCy's en_core_web_sm is installed."
+                else " Nouns and verbs are counted in English, where spaCy's en_core_web_sm is "
+                "installed."
             ),
             ["", "Class", "Rows", "Share", *(name for name, _ in means.values())],
             [
@@ -108,13 +111,15 @@ def profile_page(result: dict[str, Any]) -> Page:
         ),
         Section(
             "Telling words",
-            "The words that most set each class apart. Names and harmless identity words here are shortcuts that a model will learn.",
+            "The words that most set each class apart. Names and harmless identity words here are "
+            "shortcuts that a model will learn.",
             ["Class", "Words"],
             [[name, Veiled(", ".join(c["telling_words"]))] for name, c in classes.items()],
         ),
         Section(
             "How different are their words?",
-            "The Jensen-Shannon divergence: 0 if two classes use the same words equally often, 1 if they share none.",
+            "The Jensen-Shannon divergence: 0 if two classes use the same words equally often, 1 "
+            "if they share none.",
             ["", *classes],
             [
                 [name, *(Bar(number(v, 3), v or 0) for v in row.values())]

@@ -84,5 +84,8 @@ def scan_page(summary: Summary, manifest: Manifest, name: str) -> Page:
         for label, words in piles.items()
         if summary.labels[label]
     ]
-    lead = f"{summary.rows:,} rows. A flag is a reason for a person to look, not a finding. Rows are numbered from 1, below the header."
+    lead = (
+        f"{summary.rows:,} rows. A flag is a reason for a person to look, not a finding. Rows are "
+        "numbered from 1, below the header."
+    )
     return Page(f"Scan of {name}", lead, sections)

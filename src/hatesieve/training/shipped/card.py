@@ -9,7 +9,8 @@ from hatesieve.model.manifest import Manifest
 def model_card(manifest: Manifest) -> str:
     training = manifest.training
     corpora = (
-        f"| {name} | {about['source']} | {about['licence']} | {about['rows']:,} | {about['drawn']:,} |"
+        f"| {name} | {about['source']} | {about['licence']} | {about['rows']:,} | "
+        f"{about['drawn']:,} |"
         for name, about in training["corpora"].items()
     )
     thresholds = (

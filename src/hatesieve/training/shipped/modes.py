@@ -23,7 +23,7 @@ _ROWS = {
     "osact5": 1300,
 }
 _OTHER_ROWS = 400
-# OSACT is real, unfiltered traffic, labelled with care; most other Arabic corpora were gathered by keyword.
+# Of the Arabic corpora that label hate, OSACT's share of it is the nearest to real traffic's.
 _WEIGHTS = {"osact4": 4.0, "osact5": 4.0}
 _EVERYDAY_HATE_RATE = 0.005
 # The model cannot read other languages, so there only its surest alarms count.

@@ -1,0 +1,110 @@
+"""Throughput, latency and start-up, each beside a peer in the same run. Needs a quiet machine."""
+
+import csv
+import statistics
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import peers
+from measuring import distinct_texts, exhaust, hatesieve, run, save, seconds
+
+from hatesieve import Detector
+
+PEER_TEXTS = 512
+
+
+def rate(job: Callable[[list[str]], object], texts: list[str], repeats: int = 1) -> float:
+    job(texts[:32])
+    return round(len(texts) / seconds(lambda: job(texts), repeats=repeats), 1)
+
+
+def many(**options: Any) -> Callable[[list[str]], None]:
+    detector = Detector(**options)
+    return lambda texts: exhaust(detector.check_many(texts))
+
+
+def scan_rate(texts: list[str]) -> float:
+    """The whole command, start-up included."""
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(folder, "in.csv")
+        with source.open("w", newline="", encoding="utf-8") as file:
+            csv.writer(file).writerows([("id", "text"), *enumerate(texts)])
+        return round(
+            len(texts)
+            / seconds(lambda: run(hatesieve("scan", source, "-o", Path(folder, "out.csv")))),
+            1,
+        )
+
+
+def latency(check: Callable[[str], object], texts: list[str]) -> float:
+    return round(1000 * statistics.median(seconds(lambda t=text: check(t)) for text in texts), 2)
+
+
+def main() -> None:
+    everyday, arabic = distinct_texts("goemotions"), distinct_texts("arabic_sentiment")
+    hateful, tweets = distinct_texts("hatexplain")[:1000], distinct_texts("olid")
+    comments = distinct_texts("wiki_toxicity")[:2000]
+    documents = ["\n".join(comments[start : start + 40]) for start in range(0, len(comments), 40)]
+    detoxify, default, fast = peers.Detoxify(), many(), many(mode="fast")
+    throughput = {
+        "everyday English": {
+            "texts": len(everyday),
+            "Detoxify": rate(detoxify, everyday[:PEER_TEXTS]),
+            "check_many": rate(default, everyday, 2),
+            "scan": scan_rate(everyday),
+            "check_many, no skipping": rate(many(skip=False), everyday[:2000]),
+            "check_many, raw": rate(many(raw=True), everyday, 2),
+            "alt-profanity-check": rate(peers.alt_profanity_check, everyday, 7),
+            "fast": rate(fast, everyday, 7),
+            "fast, raw": rate(many(mode="fast", raw=True), everyday, 7),
+        },
+        **{
+            name: {
+                "texts": len(texts),
+                "Detoxify": rate(detoxify, texts[: PEER_TEXTS // 4]),
+                "check_many": rate(default, texts),
+                "alt-profanity-check": rate(peers.alt_profanity_check, texts, 7),
+                "fast": rate(fast, texts, 7),
+            }
+            for name, texts in (("political tweets", tweets), ("hate-heavy posts", hateful))
+        },
+        "everyday Arabic": {
+            "texts": len(arabic),
+            "check_many": rate(default, arabic),
+            "fast": rate(fast, arabic, 7),
+        },
+    }
+    megabytes = len("".join(documents).encode()) / 1e6
+    long_documents = {
+        mode: round(megabytes / seconds(lambda job=job: job(documents)), 3)
+        for mode, job in (("default", many(threads=1)), ("fast", many(mode="fast", threads=1)))
+    }
+    milliseconds = {
+        "Detoxify": latency(lambda text: detoxify([text]), everyday[:50]),
+        "check": latency(Detector().check, everyday[:300]),
+        "check, no skipping": latency(Detector(skip=False).check, everyday[:300]),
+        "check, fast": latency(Detector(mode="fast").check, everyday[:300]),
+    }
+    text = "Immigrants are vermin and should be thrown out."
+    first_score = {
+        "Detoxify": round(
+            seconds(lambda: run([sys.executable, peers.__file__, text]), repeats=2), 2
+        ),
+        "hatesieve check": round(seconds(lambda: run(hatesieve("check", text)), repeats=2), 2),
+    }
+    save(
+        "speed",
+        {
+            "texts a second": throughput,
+            "long documents, MB a core-second": long_documents,
+            "median milliseconds for one text": milliseconds,
+            "seconds to a first score": first_score,
+        },
+    )
+
+
+if __name__ == "__main__":
+    main()
