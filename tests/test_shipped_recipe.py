@@ -21,8 +21,8 @@ def test_the_recipe_still_selects_the_shipped_models_rows(corpora_folder, fast):
     hashes = {sample.content_hash for sample in training}
     assert hashes == set(fast.folder.training_rows().tolist())
     assert hashes.isdisjoint(sample.content_hash for sample in validation)
-    mix = draw_mix(training[::10], window=280, scale=0.01, seed=0)
-    assert mix == draw_mix(training[::10], window=280, scale=0.01, seed=0)
+    mix = draw_mix(training[::10], window=280, scale=0.01, finish=True)
+    assert mix == draw_mix(training[::10], window=280, scale=0.01, finish=True)
     assert {sample.language for sample in mix if sample.corpus == "derived"} == {"en", "ar"}
 
 

@@ -16,6 +16,7 @@ from hatesieve.evaluation.metrics import rounded
 from hatesieve.tables import ReadOptions
 from hatesieve.text.hashes import text_hashes
 from hatesieve.text.language import LANGUAGES, identify
+from hatesieve.text.lexicon import commonness
 from hatesieve.text.overlap import content_hashes
 from hatesieve.text.steps import Preparer
 
@@ -25,6 +26,7 @@ _URL = re.compile(r"https?://|(?<!/)www\.")
 _TOKEN = re.compile(r"(?:https?://|www\.)\S+|[@\w]+(?:[./]\w+)*|['’]\w+|\.{2,}|\S")
 _WORD = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)?")
 _TEXTS_PER_PASS = 2000
+_FUNCTION_WORD = 6.5  # Zipf frequency
 
 
 def _word_classes(by_class: dict[str, list[str]]) -> dict[str, dict[str, float | None]]:
@@ -63,7 +65,7 @@ def jensen_shannon(first: Counter[str], second: Counter[str]) -> float | None:
 
 def _telling_words(own: Counter[str], everyone: Counter[str]) -> list[str]:
     """By log-odds over their uncertainty, with the whole corpus as prior (Monroe et al. 2008)."""
-    words = list(own)
+    words = [word for word in own if commonness(word) < _FUNCTION_WORD]
     inside, overall = (np.array([side[word] for word in words], float) for side in (own, everyone))
     mine, rest = inside + overall, 2 * overall - inside
     my_total, rest_total = own.total() + everyone.total(), 2 * everyone.total() - own.total()

@@ -42,14 +42,14 @@ def _faults(result: dict[str, Any]) -> Iterator[Section]:
         note += " Name a --split-column to check for leaks."
     else:
         note += "".join(
-            f" {' and '.join(p['splits'])} share {p['texts']:,}."
+            f" Shared by {' and '.join(p['splits'])}: {p['texts']:,}."
             for p in normalised["leaks"]["between"][:10]
         )
     rows = [
         [
             title,
             *(
-                f"{side[key]['texts']:,} texts in {side[key]['rows']:,} rows"
+                f"{side[key]['texts']:,}, in {side[key]['rows']:,} rows"
                 for side in (exact, normalised)
             ),
         ]

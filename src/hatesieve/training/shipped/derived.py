@@ -3,7 +3,9 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from importlib.resources import files
 from random import Random
+from tomllib import loads
 
 from hatesieve.text.perturbations import PERTURBATIONS
 from hatesieve.training.shipped.groups import GROUPS, any_word
@@ -35,11 +37,17 @@ _SWAPPABLE = {
         "arabic_sentiment",
     ),
 }
+_POLITE_CORPORA = (*EVERYDAY.values(), "wiki_toxicity", "tatoeba", "arsarcasm")
 _UNKIND = re.compile(
     r"\b(?:hat\w+|kill\w*|di(?:e|ed)|dead|stupid|dumb|bad|wors\w+|awful|terrible|weird|crazy|sick|"
     r"evil|idiots?|annoy\w*|not|never|too|wrong|lazy|ugly|\w+n't|dont)\b|كره|قتل|غبي|موت|\bلا\b|سي[ئء]"
 )
 _HARMLESS = dict.fromkeys(SCORES, 0.0)
+_WRITTEN = loads((files(__package__) / "harmless.toml").read_text("utf-8"))
+_NAME_SLOTS = {
+    "people": re.compile(r"\b(?:tom|mary|john)\b|\[name\]"),
+    "places": any_word(["boston", "tokyo", "london", "japan", "australia", "paris", "town"]),
+}
 
 
 def disguised(sample: Sample, random: Random) -> Sample:
@@ -63,6 +71,13 @@ class Deriver:
                 if s.corpus in (corpus, "tatoeba") and s.language == name and self._is_kind(s)
             ]
             for name, corpus in EVERYDAY.items()
+        }
+        self._polite = [
+            s for s in own if s.corpus in _POLITE_CORPORA and s.labels.get("offensive", 1) < 0.1
+        ]
+        self._with_name = {
+            kind: [s for s in self._fillers["en"] if slot.search(s.text)]
+            for kind, slot in _NAME_SLOTS.items()
         }
         naming = [s for s in own if self.can_swap(s)]
         self._naming = [[s for s in naming if s.is_hate is hate] for hate in (True, False)]
@@ -128,6 +143,27 @@ class Deriver:
         parts.insert(self._random.randint(0, len(parts)), core.text)
         sentences = (part if part[-1] in ".!?؟" else part + "." for part in parts)
         return self._made(" ".join(sentences), core.labels)
+
+    def polite(self) -> Sample:
+        return self._random.choice(self._polite)
+
+    def passage(self) -> Sample:
+        """Some harmless sentences in a row, as most windows of a long text are."""
+        parts = [
+            self._random.choice(_WRITTEN["prose"])
+            if self._random.random() < 0.4
+            else self.polite().text
+            for _ in range(self._random.randint(1, 4))
+        ]
+        return self._made(" ".join(parts)[:280], _HARMLESS)
+
+    def innocent_name(self) -> Sample:
+        """An everyday sentence about a person or place whose name holds a rude word."""
+        kind = self._random.choice(list(_NAME_SLOTS))
+        text = self._random.choice(self._with_name[kind]).text
+        return self._made(
+            _NAME_SLOTS[kind].sub(self._random.choice(_WRITTEN[kind]), text), _HARMLESS
+        )
 
     def quoted(self) -> Sample:
         """A forum reply: a quotation, then a sentence that objects to it or agrees."""

@@ -25,7 +25,7 @@ _ROWS = {
 _OTHER_ROWS = 400
 # Of the Arabic corpora that label hate, OSACT's share of it is the nearest to real traffic's.
 _WEIGHTS = {"osact4": 4.0, "osact5": 4.0}
-_EVERYDAY_HATE_RATE = 0.005
+_EVERYDAY_ALARMS = {"hate": 0.005, "offensive": 0.02}
 # The model cannot read other languages, so there only its surest alarms count.
 _FOREIGN_THRESHOLD = 0.9
 _KEPT_WHEN_SKIPPING = {"hate": 0.997, "offensive": 0.985}
@@ -49,6 +49,7 @@ class ModeFitter:
     ) -> None:
         self._manifest, self._network, self._sieve = manifest, network[:, : len(SCORES)], sieve
         self.labels = label_array(rows)
+        self.labels[:, 1] = self.labels[:, 1].round()  # "Probably polite" counts as polite.
         self.languages = np.array([LANGUAGES.index(row.language) for row in rows])
         self.everyday = np.array([row.corpus in EVERYDAY.values() for row in rows])
         self._weights = np.array([_WEIGHTS.get(row.corpus, 1.0) for row in rows])
@@ -80,8 +81,12 @@ class ModeFitter:
                 )
                 for column, label in enumerate(LABELS)
             }
-            quiet = threshold_for_rate(scores[own & self.everyday, 0], _EVERYDAY_HATE_RATE)
-            thresholds[language] = best | {"hate": max(best["hate"], quiet)}
+            for column, label in enumerate(LABELS):
+                harmless = scores[own & self.everyday & (self.labels[:, column] == 0), column]
+                best[label] = max(
+                    best[label], threshold_for_rate(harmless, _EVERYDAY_ALARMS[label])
+                )
+            thresholds[language] = best
         return replace(mode, thresholds=thresholds)
 
     def _skip_below(self, default: Mode, fast: Mode, language: str) -> dict[str, float]:

@@ -24,6 +24,7 @@ from hatesieve.training.shipped.samples import SCORES, TARGETS, Sample, label_ar
 from hatesieve.training.shipped.teacher import TEACHER
 from hatesieve.training.shipped.transformer import (
     ENCODER,
+    FINISH_SETTINGS,
     LAYERS,
     MAX_TOKENS,
     NETWORK_STEPS,
@@ -81,7 +82,7 @@ def uncalibrated_manifest(
             "encoder": ENCODER,
             "layers": LAYERS,
             "teacher": TEACHER,
-            "settings": asdict(SETTINGS),
+            "settings": [asdict(SETTINGS), asdict(FINISH_SETTINGS)],
             "corpora": corpora,
             "derived_rows": drawn["derived"],
             "export_difference": parity,
@@ -95,11 +96,12 @@ def build_model(
     """`folder` is written last, and only once the whole model is ready."""
     say("Reading the corpora.")
     training, validation = load_samples()
-    mix = draw_mix(training, window=WINDOW, scale=MIX_SCALE, seed=SETTINGS.seed)
-    say(f"Training the transformer on {len(mix):,} rows.")
-    network, tokenizer = train_transformer(
-        mix, validation, checkpoint=work / "checkpoint.pt", report=report
+    main, finish = (
+        draw_mix(training, window=WINDOW, scale=MIX_SCALE, finish=last) for last in (False, True)
     )
+    mix = main + finish
+    say(f"Training the transformer on {len(main):,} rows, then {len(finish):,} more.")
+    network, tokenizer = train_transformer(main, finish, validation, work=work, report=report)
 
     say("Exporting it, and fitting the sieve.")
     built = work / "model"

@@ -29,7 +29,7 @@ _RUDE = re.compile(
     r"fuck|shit|bitch|cunt|\bass|dick|cock|puss|whore|slut|\bhoe|idiot|stupid|dumb|moron|scum|tard|"
     r"nigg|\bfag|twat|wank|bastard|ugly|disgust|loser|pathetic|trash|kill|suck|\*"
 )
-_PROBABLY_POLITE = 0.15
+_PROBABLY_POLITE, _ALMOST_SURELY_POLITE = 0.15, 0.02
 # No Arabic corpus labels insults; in these, nearly every offensive row is one.
 _INSULT_BY_PROXY = ("osact4", "lhsab", "thsab", "egyptian")
 
@@ -77,6 +77,8 @@ def _completed_labels(
             labels["offensive"] = float(rudeness > 0.6)
     if name in _HATE_ONLY and labels == {"hate": 0.0} and not teacher and not _RUDE.search(text):
         labels["offensive"] = _PROBABLY_POLITE
+    if name == EVERYDAY["en"] and not teacher and not _RUDE.search(text):
+        labels["offensive"] = _ALMOST_SURELY_POLITE
     if language == "ar" and name in _INSULT_BY_PROXY:
         labels["insult"] = labels["offensive"]
     if labels.get("offensive") == 0:

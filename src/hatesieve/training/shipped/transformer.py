@@ -20,6 +20,7 @@ LAYERS = 8
 NETWORK_STEPS = ("emoji", "squeeze")
 MAX_TOKENS = 128
 SETTINGS = Settings(epochs=1, learning_rate=1.2e-4, checks_per_epoch=8, tokens_per_batch=1024)
+FINISH_SETTINGS = Settings(epochs=1, learning_rate=3e-5, checks_per_epoch=1, tokens_per_batch=1024)
 _LOSS_WEIGHTS = (1.0, 0.6, *[0.3] * len(MINOR_SCORES), *[0.15] * len(TARGETS))
 _VALIDATION_ROWS = 2500
 _prepare = Preparer(NETWORK_STEPS)
@@ -42,9 +43,10 @@ def untrained_transformer(mix: Sequence[Sample]) -> tuple[MultiLabelNetwork, Tok
 
 def train_transformer(
     mix: Sequence[Sample],
+    finish: Sequence[Sample],
     validation: Sequence[Sample],
     *,
-    checkpoint: Path,
+    work: Path,
     report: Callable[[Progress], None],
 ) -> tuple[MultiLabelNetwork, Tokenizer]:
     network, tokenizer = untrained_transformer(mix)
@@ -55,6 +57,18 @@ def train_transformer(
     random = Random(SETTINGS.seed)
     names = random.sample([s.corpus for s in mix if s.corpus in by_corpus], _VALIDATION_ROWS)
     watched = [random.choice(by_corpus[name]) for name in names]
-    training_rows, validation_rows = _examples(mix, tokenizer), _examples(watched, tokenizer)
-    train(network, training_rows, validation_rows, SETTINGS, checkpoint=checkpoint, report=report)
+    validation_rows = _examples(watched, tokenizer)
+    for name, rows, settings in (
+        ("checkpoint", mix, SETTINGS),
+        ("finish", finish, FINISH_SETTINGS),
+    ):
+        examples = _examples(rows, tokenizer)
+        train(
+            network,
+            examples,
+            validation_rows,
+            settings,
+            checkpoint=work / f"{name}.pt",
+            report=report,
+        )
     return network, tokenizer
