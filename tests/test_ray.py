@@ -110,15 +110,38 @@ def test_every_row_comes_out_once_although_a_worker_is_killed(two_nodes, tmp_pat
     assert "--force" in run(*arguments, "--threshold", "hate=0.9", env=environment).stderr
 
 
-def test_without_an_address_a_local_cluster_starts_and_a_bad_input_stops_no_other(
-    tmp_path, default
-):
-    (tmp_path / "in").mkdir()
-    write_csv(tmp_path / "in" / "good.csv", [["text"], [HATE], [KIND]])
-    (tmp_path / "in" / "bad.json").write_text("[")
+@pytest.fixture
+def bucket(monkeypatch):
+    """An S3 emulator on loopback: its file system, and the address of a path in it."""
+    moto = pytest.importorskip("moto.server")
+    from pyarrow import fs
+
+    # With these set, the AWS library asks no metadata service for credentials or a region.
+    for name in ("ACCESS_KEY_ID", "SECRET_ACCESS_KEY"):
+        monkeypatch.setenv(f"AWS_{name}", "testing")
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+    server = moto.ThreadedMotoServer("127.0.0.1", 0, verbose=False)
+    server.start()
+    query = (
+        f"region=us-east-1&scheme=http&endpoint_override=127.0.0.1:{server.get_host_and_port()[1]}"
+    )
+    system, _ = fs.FileSystem.from_uri(f"s3://bucket?{query}&allow_bucket_creation=true")
+    system.create_dir("bucket")
+    yield system, lambda path: f"s3://bucket/{path}?{query}"
+    server.stop()
+
+
+def test_an_object_store_on_a_local_cluster(bucket, default):
+    system, address = bucket
+    for name, content in {"good.csv.gz": f"text\n{HATE}\n{KIND}\n", "bad.json": "["}.items():
+        with system.open_output_stream(f"bucket/in/{name}") as file:
+            file.write(content.encode())
     environment = {name: value for name, value in os.environ.items() if name != "RAY_ADDRESS"}
-    done = run("scan", "in", "-o", "out", "--ray", cwd=tmp_path, env=environment, timeout=PATIENCE)
-    assert (done.returncode, "bad.json is not valid JSON" in done.stderr) == (2, True)
+    done = run(
+        "scan", address("in"), "-o", address("out"), "--ray", env=environment, timeout=PATIENCE
+    )
+    assert (done.returncode, "bad.json is not valid JSON" in done.stderr) == (2, True), done.stderr
+    assert "endpoint_override" not in done.stderr
     expected = [result.scores["hate"] for result in default.check_many([HATE, KIND])]
-    assert parquet.read_table(tmp_path / "out")["hate"].to_pylist() == expected
-    assert not (tmp_path / "out" / "_SUCCESS").exists()
+    assert parquet.read_table("bucket/out", filesystem=system)["hate"].to_pylist() == expected
+    assert not system.get_file_info("bucket/out/_SUCCESS").is_file
