@@ -153,6 +153,11 @@ def test_a_row_that_cannot_be_scored_stays_and_shows_in_the_status(tmp_path):
     assert "1 row(s) could not be scored" in done.stderr
 
 
+def test_keep_lists_its_columns(table):
+    done = run("scan", "--keep", "text", "id", table, "--mode", "fast")
+    assert done.stdout.startswith("text,id,label,")
+
+
 def test_fail_on(table, tmp_path):
     assert run("scan", table, "--mode", "fast", "--fail-on", "hate,offensive").returncode == 1
     kind = write_csv(tmp_path / "kind.csv", [["text"], [KIND]])

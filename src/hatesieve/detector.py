@@ -1,9 +1,12 @@
 """The library's entry point."""
 
+import math
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import repeat
+from pathlib import Path
 from typing import Any
 
 from hatesieve.errors import InputError, TextTooLongError
@@ -16,12 +19,19 @@ from hatesieve.text.steps import DEFENCES, Preparer
 
 MAX_TEXT_BYTES = 1_048_576
 # A batch of this many characters takes well under a second in either mode.
-_BATCH_CHARACTERS = {"default": 30_000, "fast": 250_000}
+_BATCH_CHARACTERS = {"default": 20_000, "fast": 250_000}
 _CHARACTERS_PER_TEXT = 20  # What even an empty text costs.
 
 
 def allowed_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """The cores that this process may run on, within a container's quota if there is one."""
+    cores = (
+        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    )
+    with suppress(OSError, ValueError):
+        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
+        return min(cores, math.ceil(quota / period))
+    return cores
 
 
 def check_size(text: str) -> None:

@@ -19,7 +19,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(check.check)
-app.command()(scan.scan)
+app.command(cls=scan.ScanCommand)(scan.scan)
 app.command()(evaluate.evaluate)
 app.command()(audit.audit)
 app.command()(profile.profile)

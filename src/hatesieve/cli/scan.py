@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
+from typer.core import TyperCommand
 
 from hatesieve.cli.options import (
     ColumnOption,
@@ -27,6 +28,27 @@ from hatesieve.extras import require_extra
 
 if TYPE_CHECKING:
     from hatesieve.scanning import ScanOptions, Summary
+
+
+class ScanCommand(TyperCommand):
+    """Lets `--keep id text` list its values, as `--keep id,text` does."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        spelt_out: list[str] = []
+        for argument in args:
+            is_input = (
+                argument.startswith("-")
+                or os.path.exists(argument)
+                or re.search(r"[*/\\.]", argument)
+            )
+            if (
+                not is_input
+                and len(spelt_out) > 1
+                and spelt_out[-2] in ("--keep", "--only", "--drop", "--fail-on")
+            ):
+                spelt_out.append(spelt_out[-2])
+            spelt_out.append(argument)
+        return super().parse_args(ctx, spelt_out)
 
 
 class _Screen(io.BytesIO):
