@@ -41,6 +41,7 @@ def main(folder):
         "parquet": ["scan", example, "-o", "out.parquet"],
         "report": ["scan", example, "--report", "out.html"],
         "ray": ["scan", example, "--ray", "-o", "out"],
+        "server": ["serve"],
         "train": ["build-model", "-o", "model"],
     }.items():
         complaint = run(hatesieve, *arguments, check=False).stderr

@@ -104,6 +104,11 @@ class Detector:
             raise TypeError("check_many takes an iterable of texts. For one text, use check.")
         return (result for batch in self.batches(texts) for result in self._results(batch))
 
+    def check_batch(self, texts: Sequence[str]) -> list[Result]:
+        """As `check_many`, but all at once, with nothing left to work out later."""
+        batches = self.batches(texts, ramp=False)
+        return [result for batch in batches for result in self._results(batch, lazily=False)]
+
     def sentences(self, text: str) -> list[Sentence]:
         """Every sentence with its offsets, and all its scores when read alone."""
         check_size(text)
@@ -114,10 +119,10 @@ class Detector:
             for (start, end), row in zip(split.ranges, scores, strict=True)
         ]
 
-    def batches(self, texts: Iterable[str]) -> Iterator[list[str]]:
-        """Checked texts in batches, which start small so that a slow source is answered soon."""
+    def batches(self, texts: Iterable[str], *, ramp: bool = True) -> Iterator[list[str]]:
+        """Checked texts in batches. With `ramp` they start small, to answer a slow source soon."""
         batch: list[str] = []
-        limit = room = self.batch_characters // 64
+        limit = room = self.batch_characters // (64 if ramp else 1)
         try:
             for text in texts:
                 if type(text) is not str or len(text) > MAX_TEXT_BYTES // 4:
@@ -136,12 +141,12 @@ class Detector:
     def _explain(self, evidence: Evidence) -> Explanation:
         return explain(self.reader, [evidence])[0]
 
-    def _results(self, texts: list[str]) -> list[Result]:
+    def _results(self, texts: list[str], *, lazily: bool = True) -> list[Result]:
         readings = self.reader.read(texts)
         evidence = list(readings.evidence.values())
         found: Sequence[Explanation | Callable[[], Explanation]] = (
             [partial(self._explain, item) for item in evidence]
-            if self.mode == "fast"
+            if lazily and self.mode == "fast"
             else explain(self.reader, evidence)
         )
         explanations: list[Explanation | Callable[[], Explanation]] = [NOTHING_FOUND] * len(texts)

@@ -8,6 +8,7 @@ _MODULES = {
     "parquet": ("pyarrow",),
     "ray": ("ray", "pyarrow", "pandas"),
     "report": ("jinja2", "matplotlib"),
+    "server": ("fastapi", "uvicorn", "prometheus_client"),
     "train": ("torch", "transformers", "onnx", "sklearn", "pyarrow"),
 }
 

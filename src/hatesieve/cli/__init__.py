@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from hatesieve import __version__
-from hatesieve.cli import audit, build_model, check, corpora, evaluate, profile, scan
+from hatesieve.cli import audit, build_model, check, corpora, evaluate, profile, scan, serve
 from hatesieve.cli.terminal import ExitStatus, complain
 from hatesieve.errors import HatesieveError
 
@@ -20,6 +20,7 @@ app = typer.Typer(
 )
 app.command()(check.check)
 app.command(cls=scan.ScanCommand)(scan.scan)
+app.command()(serve.serve)
 app.command()(evaluate.evaluate)
 app.command()(audit.audit)
 app.command()(profile.profile)

@@ -37,7 +37,7 @@ def list_corpora(as_json: JsonOption = False) -> None:
 @app.command("fetch")
 def fetch_corpora(
     names: Annotated[
-        list[str] | None, typer.Argument(help="By default, all (140 MB).", show_default=False)
+        list[str] | None, typer.Argument(help="By default, all (120 MB).", show_default=False)
     ] = None,
 ) -> None:
     """Download and verify corpora. They hold hateful text, and each has its own terms."""

@@ -40,6 +40,8 @@ class Manifest:
     max_tokens: int
     modes: dict[str, Mode]
     training: dict[str, Any]
+    # By mode: values of `offensive`, and the Perspective TOXICITY that each stands for.
+    toxicity_scale: dict[str, list[list[float]]] = field(default_factory=dict)
     checksums: dict[str, str] = field(default_factory=dict)
 
     @classmethod

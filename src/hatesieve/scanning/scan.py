@@ -118,6 +118,26 @@ def _ahead(batches: Iterator[_Batch], workers: Workers) -> Iterator[_Batch]:
     yield from waiting
 
 
+def scored_chunks(
+    table: Table, column: Column, workers: Workers, journal: Journal | None, progress: Progress
+) -> Iterator[tuple[Chunk, Sequence[str], Verdicts, int]]:
+    """Each chunk with its texts, its verdicts, and how many of those the journal had already."""
+    parts: list[Verdicts] = []
+    resumed = 0
+    for batch in _ahead(_batches(table, column, workers, journal), workers):
+        if isinstance(batch.verdicts, Verdicts):
+            parts.append(batch.verdicts)
+            resumed += len(parts[-1])
+        else:
+            parts.append(batch.verdicts())
+            if journal:
+                journal.record(parts[-1])
+        progress(len(parts[-1]), batch.fraction)
+        if batch.end == len(batch.chunk):
+            yield batch.chunk, batch.texts, Verdicts.joined(parts), resumed
+            parts, resumed = [], 0
+
+
 def scan_table(
     table: Table,
     plan: Plan,
@@ -134,26 +154,17 @@ def scan_table(
         format, file, plan.header, exact=plan.options.exact, for_excel=journal is not None
     )
     sorter = SortingWriter(writer) if plan.options.sort else None
-    parts: list[Verdicts] = []
-    for batch in _ahead(_batches(table, plan.text, workers, journal), workers):
-        if isinstance(batch.verdicts, Verdicts):
-            parts.append(batch.verdicts)
-            summary.resumed += len(parts[-1])
-        else:
-            parts.append(batch.verdicts())
-            if journal:
-                journal.record(parts[-1])
-        progress(len(parts[-1]), batch.fraction)
-        if batch.end < len(batch.chunk):
-            continue
-        verdicts, parts = Verdicts.joined(parts), []
-        chunk, added, rows = plan.output(batch.chunk, batch.texts, verdicts)
+    for whole, texts, verdicts, resumed in scored_chunks(
+        table, plan.text, workers, journal, progress
+    ):
+        summary.resumed += resumed
+        chunk, added, rows = plan.output(whole, texts, verdicts)
         if sorter:
             at = np.array(rows, dtype=np.intp)
             sorter.add(chunk, [*added, at + summary.rows + 1], verdicts.severity(manifest)[at])
         else:
             writer.write(chunk, added)
         summary.written += len(chunk)
-        summary.count(table.name, rows_before + summary.rows + 1, batch.texts, verdicts, manifest)
+        summary.count(table.name, rows_before + summary.rows + 1, texts, verdicts, manifest)
     (sorter or writer).finish()
     return summary

@@ -22,6 +22,7 @@ from hatesieve.training.shipped.mix import draw_mix
 from hatesieve.training.shipped.modes import LABELS, ModeFitter, calibration_rows
 from hatesieve.training.shipped.samples import SCORES, TARGETS, Sample, label_array, load_samples
 from hatesieve.training.shipped.teacher import TEACHER
+from hatesieve.training.shipped.toxicity_scale import fit_toxicity_scale
 from hatesieve.training.shipped.transformer import (
     ENCODER,
     FINISH_SETTINGS,
@@ -123,4 +124,6 @@ def build_model(
     np.save(built / TRAINING_ROWS, np.unique(np.array([s.content_hash for s in training], "<u8")))
     (built / CARD).write_text(model_card(manifest), "utf-8")
     write_manifest(built, manifest)
+    scales = {mode: fit_toxicity_scale(built, mode) for mode in manifest.modes}
+    write_manifest(built, replace(manifest, toxicity_scale=scales))
     shutil.copytree(built, folder, dirs_exist_ok=True)
