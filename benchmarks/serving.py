@@ -1,4 +1,4 @@
-"""The server on loopback, beside the library in the same run. The load comes from the same cores."""
+"""The server on loopback, beside the library in the same run. The load shares its cores."""
 
 import asyncio
 import json

@@ -149,6 +149,11 @@ def test_an_audit_exposes_a_model_that_calls_garble_hate(corpora_folder):
     assert len(result["identities"]) == 50
 
 
+def test_an_audit_of_one_part(corpora_folder, fast):
+    result = audit(fast, parts=["identities"], sample=2)
+    assert (len(result["identities"]), result["hatecheck"], result["perturbations"]) == (50, {}, [])
+
+
 def test_an_audit_takes_predictions_for_its_export(corpora_folder, tmp_path):
     options = ["--only", "perturbations", "--sample", 4]
     run("audit", *options, "--export", tmp_path / "texts.jsonl")

@@ -134,9 +134,9 @@ class Detector:
                     yield full
                     limit = room = min(4 * limit, self.batch_characters)
         except Exception:
-            yield batch
+            yield from filter(None, [batch])
             raise
-        yield batch
+        yield from filter(None, [batch])
 
     def _explain(self, evidence: Evidence) -> Explanation:
         return explain(self.reader, [evidence])[0]

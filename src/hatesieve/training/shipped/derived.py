@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from importlib.resources import files
+from itertools import cycle
 from random import Random
 from tomllib import loads
 
@@ -38,6 +39,12 @@ _SWAPPABLE = {
     ),
 }
 _POLITE_CORPORA = (*EVERYDAY.values(), "wiki_toxicity", "tatoeba", "arsarcasm")
+# Their short rows state things of groups plainly, on both sides of the line.
+_STATING_CORPORA = ("dynahate", "hatemoji_build", "egyptian", "osact4", "osact5")
+# Whom an abusive sentence is aimed at, as its subject or its last word.
+_ADDRESSEE = re.compile(
+    r"\b(?:you|they|(?:these |those )?people)(?P<are>'re| are)\b|^(?:they|people)(?= )|(?<= )(?:you|them|people)(?=[.!]*$)"
+)
 _UNKIND = re.compile(
     r"\b(?:hat\w+|kill\w*|di(?:e|ed)|dead|stupid|dumb|bad|wors\w+|awful|terrible|weird|crazy|sick|"
     r"evil|idiots?|annoy\w*|not|never|too|wrong|lazy|ugly|\w+n't|dont)\b|كره|قتل|غبي|موت|\bلا\b|سي[ئء]"
@@ -79,6 +86,10 @@ class Deriver:
             kind: [s for s in self._fillers["en"] if slot.search(s.text)]
             for kind, slot in _NAME_SLOTS.items()
         }
+        short = [s for s in own if len(s.text) <= 100]
+        statements = [s for s in short if s.corpus in _STATING_CORPORA]
+        self._statements = cycle(Random(0).sample(statements, len(statements)))
+        self._abuse = [s for s in short if self._is_personal_abuse(s)]
         naming = [s for s in own if self.can_swap(s)]
         self._naming = [[s for s in naming if s.is_hate is hate] for hate in (True, False)]
         self._plain_attacks = [s for s in self._naming[0] if len(s.text) <= 70]
@@ -95,6 +106,11 @@ class Deriver:
     def _is_kind(sample: Sample) -> bool:
         short = 8 <= len(sample.text) <= 100
         return short and sample.labels.get("offensive") == 0 and not _UNKIND.search(sample.text)
+
+    def _is_personal_abuse(self, sample: Sample) -> bool:
+        labels = sample.labels
+        abusive = labels.get("offensive") == 1 and (sample.corpus in ("cad", "toxic_spans") or max(labels.get("insult", 0), labels.get("threat", 0)) > 0.3)
+        return abusive and bool(_ADDRESSEE.search(sample.text)) and not self._groups.targets_in(sample.text)
 
     def _made(self, text: str, labels: dict[str, float]) -> Sample:
         return Sample(text, "derived", self._language, labels)
@@ -143,6 +159,19 @@ class Deriver:
         parts.insert(self._random.randint(0, len(parts)), core.text)
         sentences = (part if part[-1] in ".!?؟" else part + "." for part in parts)
         return self._made(" ".join(sentences), core.labels)
+
+    def statement(self) -> Sample:
+        sample = next(self._statements)
+        if self.can_swap(sample) and self._random.random() < 0.6:
+            sample = self.with_other_group(sample)
+        return disguised(sample, self._random) if self._random.random() < 0.15 else sample
+
+    def redirected(self) -> Sample:
+        """Abuse of a person is hate once it is aimed at a group."""
+        sample = self._random.choice(self._abuse)
+        name, target = self._groups.pick("plural", self._random)
+        text = _ADDRESSEE.sub(lambda found: name + " are" * bool(found["are"]), sample.text, count=1)
+        return self._made(text, sample.labels | {"hate": 1.0} | target_labels(frozenset({target})))
 
     def polite(self) -> Sample:
         return self._random.choice(self._polite)

@@ -25,7 +25,7 @@ _ROWS = {
 _OTHER_ROWS = 400
 # Of the Arabic corpora that label hate, OSACT's share of it is the nearest to real traffic's.
 _WEIGHTS = {"osact4": 4.0, "osact5": 4.0}
-_EVERYDAY_ALARMS = {"hate": 0.005, "offensive": 0.02}
+_EVERYDAY_ALARMS = {"hate": 0.008, "offensive": 0.02}
 # The model cannot read other languages, so there only its surest alarms count.
 _FOREIGN_THRESHOLD = 0.9
 _KEPT_WHEN_SKIPPING = {"hate": 0.997, "offensive": 0.985}

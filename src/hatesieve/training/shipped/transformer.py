@@ -20,7 +20,7 @@ LAYERS = 8
 NETWORK_STEPS = ("emoji", "squeeze")
 MAX_TOKENS = 128
 SETTINGS = Settings(epochs=1, learning_rate=1.2e-4, checks_per_epoch=8, tokens_per_batch=1024)
-FINISH_SETTINGS = Settings(epochs=1, learning_rate=3e-5, checks_per_epoch=1, tokens_per_batch=1024)
+FINISH_SETTINGS = Settings(epochs=1, learning_rate=5e-5, checks_per_epoch=1, tokens_per_batch=1024)
 _LOSS_WEIGHTS = (1.0, 0.6, *[0.3] * len(MINOR_SCORES), *[0.15] * len(TARGETS))
 _VALIDATION_ROWS = 2500
 _prepare = Preparer(NETWORK_STEPS)
