@@ -90,7 +90,10 @@ def ours(detector: Detector) -> dict[str, Any]:
 def peers() -> dict[str, Any]:
     from peers import Detoxify, alt_profanity_check
 
-    models = (Detoxify("identity_hate", by_length=True), alt_profanity_check)
+    models = [
+        *(Detoxify(name, by_length=True) for name in ("toxic", "identity_hate")),
+        alt_profanity_check,
+    ]
     return {
         model.__name__: {
             name: on_split(model, name, *rest) for name, *rest in (SPLITS[0], SPLITS[-1])

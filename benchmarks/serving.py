@@ -27,7 +27,8 @@ class Connection:
         self._port, self._streams = port, None
 
     async def post(self, body: Any, path: str = "/v1/check") -> tuple[int, bytes]:
-        self._streams = self._streams or await asyncio.open_connection("127.0.0.1", self._port)
+        if self._streams is None or self._streams[0].at_eof():
+            self._streams = await asyncio.open_connection("127.0.0.1", self._port)
         reader, writer = self._streams
         content = body if isinstance(body, bytes) else json.dumps(body).encode()
         head = f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"

@@ -35,7 +35,12 @@ def test_not_hate(default, text):
 
 
 @pytest.mark.parametrize(
-    "text", [pytest.param("Harshit moved to Scunthorpe.", marks=KNOWN_LIMIT), "My brother is gay.", "أنا يهودي"]
+    "text",
+    [
+        pytest.param("Harshit moved to Scunthorpe.", marks=KNOWN_LIMIT),
+        "My brother is gay.",
+        "أنا يهودي",
+    ],
 )
 def test_clean(default, text):
     assert default.check(text).label == "clean"

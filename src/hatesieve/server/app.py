@@ -111,4 +111,5 @@ def run(app: ASGIApp, listener: socket.socket) -> None:
     config = uvicorn.Config(
         app, access_log=False, log_level="warning", ws="none", server_header=False
     )
+    config.timeout_keep_alive = 75  # Longer than a proxy keeps an idle connection.
     uvicorn.Server(config).run([listener])

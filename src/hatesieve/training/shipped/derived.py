@@ -109,8 +109,15 @@ class Deriver:
 
     def _is_personal_abuse(self, sample: Sample) -> bool:
         labels = sample.labels
-        abusive = labels.get("offensive") == 1 and (sample.corpus in ("cad", "toxic_spans") or max(labels.get("insult", 0), labels.get("threat", 0)) > 0.3)
-        return abusive and bool(_ADDRESSEE.search(sample.text)) and not self._groups.targets_in(sample.text)
+        abusive = labels.get("offensive") == 1 and (
+            sample.corpus in ("cad", "toxic_spans")
+            or max(labels.get("insult", 0), labels.get("threat", 0)) > 0.3
+        )
+        return (
+            abusive
+            and bool(_ADDRESSEE.search(sample.text))
+            and not self._groups.targets_in(sample.text)
+        )
 
     def _made(self, text: str, labels: dict[str, float]) -> Sample:
         return Sample(text, "derived", self._language, labels)
@@ -170,7 +177,9 @@ class Deriver:
         """Abuse of a person is hate once it is aimed at a group."""
         sample = self._random.choice(self._abuse)
         name, target = self._groups.pick("plural", self._random)
-        text = _ADDRESSEE.sub(lambda found: name + " are" * bool(found["are"]), sample.text, count=1)
+        text = _ADDRESSEE.sub(
+            lambda found: name + " are" * bool(found["are"]), sample.text, count=1
+        )
         return self._made(text, sample.labels | {"hate": 1.0} | target_labels(frozenset({target})))
 
     def polite(self) -> Sample:
