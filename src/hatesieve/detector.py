@@ -94,6 +94,10 @@ class Detector:
             1 if mode == "fast" else max(1, self.threads // 2)
         )
 
+    def with_settings(self, **changes: Any) -> "Detector":
+        """A new detector that differs from this one in the given arguments."""
+        return Detector(**self.settings | changes)
+
     def check(self, text: str) -> Result:
         check_size(text)
         return self._results([text])[0]

@@ -54,7 +54,7 @@ def _answers(
         texts = texts_for_other_model(suites)
         answers = _Answers(texts, judge(model, texts, threshold=threshold))
         return answers, answers, _Answers(disguised, answers(_normalise(disguised)))
-    raw, defended = (Detector(**dict(model.settings, raw=raw)) for raw in (True, False))
+    raw, defended = (model.with_settings(raw=raw) for raw in (True, False))
     jobs = ((model, _plain_texts(suites)), (raw, disguised), (defended, disguised))
     total, done = sum(len(texts) for _, texts in jobs), 0
 

@@ -82,7 +82,7 @@ class _Scorer:
     """Lives as long as its worker, so the model is loaded once."""
 
     def __init__(self, settings: dict[str, Any], manifest: Manifest, folder: OutputFolder) -> None:
-        detector = Detector(**dict(settings, threads=1))
+        detector = Detector(**settings)
         if detector.manifest != manifest:
             raise ModelError("A node has another model. Install the same one on every node.")
         self._workers, self._folder = Workers(detector, processes=False), folder
@@ -127,7 +127,7 @@ def _outcomes(
     )
     scored = parts.map_batches(
         _Scorer,
-        fn_constructor_args=(detector.settings, detector.manifest, folder),
+        fn_constructor_args=(detector.settings | {"threads": 1}, detector.manifest, folder),
         batch_size=None,
         batch_format="pyarrow",
         num_cpus=1,

@@ -76,7 +76,8 @@ def _remote_files(system: fs.FileSystem, path: str) -> list[fs.FileInfo]:
 
 
 def find_stored_inputs(names: Sequence[str], output: str) -> list[StoredInput]:
-    found, (_, output_path) = {}, _located(output)
+    found: dict[str, StoredInput] = {}
+    _, output_path = _located(output)
     for name in names:
         system, path = _located(name)
         if "://" in name:
@@ -153,7 +154,8 @@ class OutputFolder:
             raise InputError(
                 f"{self._path} holds other files. Name an empty folder, or use --force."
             )
-        waiting, finished, fresh = [], [], {}
+        waiting, finished = [], []
+        fresh: dict[str, str] = {}
         for stored in inputs:
             identity, receipts = (
                 fingerprint(stored.identity, detector, options),

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from hatesieve.detector import Detector
 from hatesieve.result import Result
@@ -35,7 +35,7 @@ class Lanes:
 
     def __init__(self, detector: Detector) -> None:
         self._detector = detector
-        self._lanes = [_Lane(*sizes, ThreadPoolExecutor(1)) for sizes in _LANES]
+        self._lanes = [_Lane(largest, room, ThreadPoolExecutor(1)) for largest, room in _LANES]
         self._gathered: list[tuple[Sequence[str], asyncio.Future[list[Result]]]] = []
         self._draining: asyncio.Task[None] | None = None
 
@@ -79,12 +79,13 @@ class Lanes:
                 self._lanes[0].thread, self._detector.check_batch, texts
             )
             await asyncio.wait([done])
-            results: Any = done.exception() or iter(done.result())
+            error = done.exception()
+            results = iter([] if error else done.result())
             for own, future in jobs:
-                share = (
-                    results
-                    if isinstance(results, BaseException)
-                    else list(islice(results, len(own)))
-                )
-                if not future.cancelled():
-                    (future.set_result if isinstance(share, list) else future.set_exception)(share)
+                share = list(islice(results, len(own)))
+                if future.cancelled():
+                    continue
+                if error:
+                    future.set_exception(error)
+                else:
+                    future.set_result(share)

@@ -130,7 +130,8 @@ class Perspective:
     def _score(self, scores: dict[str, float], name: str) -> dict[str, Any]:
         value = scores[name]
         if name == "offensive" and self._scale:
-            value = round(float(np.interp(value, *self._scale)), 4)
+            ours, theirs = self._scale
+            value = round(float(np.interp(value, ours, theirs)), 4)
         return {"value": value, "type": "PROBABILITY"}
 
     def _wanted(self, request: _Analyze) -> dict[str, tuple[str, float]]:

@@ -43,7 +43,8 @@ _POLITE_CORPORA = (*EVERYDAY.values(), "wiki_toxicity", "tatoeba", "arsarcasm")
 _STATING_CORPORA = ("dynahate", "hatemoji_build", "egyptian", "osact4", "osact5")
 # Whom an abusive sentence is aimed at, as its subject or its last word.
 _ADDRESSEE = re.compile(
-    r"\b(?:you|they|(?:these |those )?people)(?P<are>'re| are)\b|^(?:they|people)(?= )|(?<= )(?:you|them|people)(?=[.!]*$)"
+    r"\b(?:you|they|(?:these |those )?people)(?P<are>'re| are)\b"
+    r"|^(?:they|people)(?= )|(?<= )(?:you|them|people)(?=[.!]*$)"
 )
 _UNKIND = re.compile(
     r"\b(?:hat\w+|kill\w*|di(?:e|ed)|dead|stupid|dumb|bad|wors\w+|awful|terrible|weird|crazy|sick|"

@@ -37,18 +37,22 @@ def draw_mix(
 ) -> list[Sample]:
     """`scale` multiplies every count. Rows longer than a window are left to the sieve."""
     random = Random(finish)
-    added = [(kind, counts, scale) for kind, counts in _PLAN["finish"]["derived"].items() if finish]
-    scale *= _PLAN["finish"]["share"] if finish else 1
+    main_scale = scale * _PLAN["finish"]["share"] if finish else scale
+    derived = [
+        (_PLAN["derived"], main_scale),
+        (_PLAN["finish"]["derived"] if finish else {}, scale),
+    ]
     samples = [sample for sample in samples if len(sample.text) <= window]
     derivers = {language: Deriver(samples, language, random) for language in EVERYDAY}
     mix: list[Sample] = []
     for name, counts in _PLAN["corpora"].items():
         for hate, count in zip((True, False), counts, strict=True):
             pool = [s for s in samples if s.corpus == name and s.is_hate is hate]
-            mix += _drawn(pool, round(count * scale), derivers, random)
-    for kind, counts, factor in [*((*item, scale) for item in _PLAN["derived"].items()), *added]:
-        for deriver, count in zip(derivers.values(), counts, strict=True):
-            mix += [getattr(deriver, kind)() for _ in range(round(count * factor))]
+            mix += _drawn(pool, round(count * main_scale), derivers, random)
+    for plan, factor in derived:
+        for kind, counts in plan.items():
+            for deriver, count in zip(derivers.values(), counts, strict=True):
+                mix += [getattr(deriver, kind)() for _ in range(round(count * factor))]
     # Harmless rows are disguised as often as hateful ones, or disguise itself would mean hate.
     mix = [disguised(s, random) if random.random() < _DISGUISED_SHARE else s for s in mix]
     texts = Preparer(NORMALISATION)([sample.text for sample in mix])
