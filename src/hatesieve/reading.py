@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from hatesieve.errors import InputError
 from hatesieve.model.manifest import Manifest
 from hatesieve.model.scorer import Scorer, Scores, by_language
-from hatesieve.text.language import LANGUAGES, OTHER, identify
+from hatesieve.text.language import ENGLISH, LANGUAGES, OTHER, identify
 from hatesieve.text.steps import Preparer
 from hatesieve.text.windows import Range, Sentences, split_sentences
 
@@ -105,7 +105,7 @@ class Reader:
         windows = self._prepare(texts)
         lengths = np.fromiter(map(len, windows), np.intp, len(windows))
         long_rows = np.flatnonzero(lengths > self.manifest.window).tolist()
-        long_languages = identify([windows[row] for row in long_rows])[1] if long_rows else []
+        long_languages = identify([windows[row] for row in long_rows])[1] if long_rows else ENGLISH
         # A long text's own row stays empty; its windows follow the batch, and are scored with it.
         long_texts = []
         for row, sentences in zip(
@@ -117,8 +117,11 @@ class Reader:
             windows += map(sentences.text_of, ranges)
 
         scored = self.score(windows)
+        batch = slice(len(texts))
         scores, ranks, languages = (
-            part[: len(texts)] for part in (scored.scores, scored.ranks, scored.languages)
+            scored.scores[batch],
+            scored.ranks[batch],
+            scored.languages[batch],
         )
         ranks[long_rows], languages[long_rows] = self._unflagged, long_languages
         flagged = np.flatnonzero(ranks < self._unflagged).tolist()

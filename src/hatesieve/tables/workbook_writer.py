@@ -1,7 +1,9 @@
 """Write XLSX. Text is stored as text, so no cell can become a formula, a link or a number."""
 
 import datetime
+import io
 import math
+import tempfile
 from collections.abc import Sequence
 from typing import IO, Any
 
@@ -23,7 +25,11 @@ _DATE_FORMATS = {
 
 class WorkbookWriter:
     def __init__(self, file: IO[bytes], header: Header) -> None:
-        self._book = Workbook(file, {"constant_memory": True, "use_zip64": False})
+        # Rows wait in this folder, which goes even if the scan fails. They are packed in memory,
+        # because a zip file that meets a full disk cannot be closed cleanly.
+        self._scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        self._file, self._packed = file, io.BytesIO()
+        self._book = Workbook(self._packed, {"constant_memory": True, "tmpdir": self._scratch.name})
         # A fixed date, so that the same scan gives the same bytes.
         self._book.set_properties({"created": datetime.datetime(2000, 1, 1)})
         self._dates = {
@@ -74,3 +80,5 @@ class WorkbookWriter:
             self._book.close()
         except FileCreateError as error:
             raise error.args[0] from error
+        self._scratch.cleanup()
+        self._file.write(self._packed.getbuffer())

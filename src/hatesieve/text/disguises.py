@@ -84,7 +84,8 @@ def undo_disguises(joined: str) -> str:
         for start, end in texts_at(joined, np.flatnonzero(screen(kinds)))
         if repair(text := joined[start:end]) != text
     }
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0
     for start, end in sorted(disguised):
         pieces += joined[done:start], _undone(joined[start:end])
         done = end
