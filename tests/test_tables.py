@@ -182,6 +182,7 @@ def test_workbooks(tmp_path):
         ("ID, Comment Text \n1,hi\n", " Comment Text "),
         ("id,said\n1,one two three\n", "said"),
         ("comments,said\n12,one two three\n", "said"),
+        ("comment,sentence\na b c,d e f\n", "comment"),
         ("body,text\na b c,d e f\n", "text"),
     ],
 )

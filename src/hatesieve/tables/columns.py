@@ -112,6 +112,8 @@ def find_text_column(table: Table, name: str | None, *, besides: Sequence[Column
         for column in columns
         if name_key(column.name.rsplit(".")[-1]) in TEXT_NAMES and (spaces[column] > 0 or not prose)
     ]
+    # A scan's own output has the text, and our `sentence` beside it.
+    named = [column for column in named if column.name != "sentence"] or named
     exact = [column for column in named if name_key(column.name) == "text"]
     candidates = (
         exact or named or prose or [column for column in columns if spaces[column] > 0] or columns
