@@ -39,7 +39,9 @@ def _check_tables(manifest: Manifest) -> None:
         raise ValueError("the window is too small")
     for mode in manifest.modes.values():
         for table in filter(None, (mode.bias, mode.network_weight, mode.sieve_weight)):
-            sum(table[language][score] for language in LANGUAGES[:2] for score in manifest.scores)
+            if any(set(table[language]) != set(manifest.scores) for language in LANGUAGES[:2]):
+                raise ValueError("a mode's scores are not the model's")
+            sum(value for values in table.values() for value in values.values())
         sum(mode.thresholds[language][label] for language in LANGUAGES for label in manifest.labels)
 
 

@@ -13,7 +13,7 @@ from hatesieve.result import Result
 from hatesieve.server.replies import busy
 
 T = TypeVar("T")
-_CHARACTERS_PER_TEXT = 100
+_CHARACTERS_PER_TEXT, _MOST_BATCHES_AT_ONCE = 100, 8
 # For each lane, the largest job that it takes and the most that may wait, in characters.
 _LANES = ((2_000, 60_000), (100_000, 400_000), (float("inf"), 4_000_000))
 
@@ -35,9 +35,14 @@ class Lanes:
 
     def __init__(self, detector: Detector) -> None:
         self._detector = detector
-        self._lanes = [_Lane(largest, room, ThreadPoolExecutor(1)) for largest, room in _LANES]
+        # A small batch keeps one core busy, so several run at once. A large job uses all by itself.
+        self._batches_at_once = min(detector.threads, _MOST_BATCHES_AT_ONCE) + 1
+        self._lanes = [
+            _Lane(largest, room, ThreadPoolExecutor(1 if place else self._batches_at_once))
+            for place, (largest, room) in enumerate(_LANES)
+        ]
         self._gathered: list[tuple[Sequence[str], asyncio.Future[list[Result]]]] = []
-        self._draining: asyncio.Task[None] | None = None
+        self._draining: list[asyncio.Task[None]] = []
 
     @property
     def load(self) -> int:
@@ -65,8 +70,9 @@ class Lanes:
             if lane is not self._lanes[0]:
                 return loop.run_in_executor(lane.thread, self._detector.check_batch, texts)
             self._gathered.append((texts, loop.create_future()))
-            if self._draining is None or self._draining.done():
-                self._draining = loop.create_task(self._drain())
+            self._draining = [task for task in self._draining if not task.done()]
+            if len(self._draining) < self._batches_at_once:
+                self._draining.append(loop.create_task(self._drain()))
             return self._gathered[-1][1]
 
         return await self._within(texts, start)
