@@ -88,6 +88,7 @@ def test_every_row_comes_out_once_although_a_worker_is_killed(two_nodes, tmp_pat
     with subprocess.Popen(
         command(*arguments), env=environment, stderr=subprocess.PIPE, text=True
     ) as scan:
+        wait_until(lambda: len(scoring_workers(cluster)) == 2 or scan.poll() is not None)
         wait_until(lambda: list(output.glob("_hatesieve/a*/*.part")) or scan.poll() is not None)
         workers = scoring_workers(cluster)
         assert len({worker.ppid() for worker in workers}) == 2
