@@ -94,6 +94,12 @@ class Detector:
             1 if mode == "fast" else max(1, self.threads // 2)
         )
 
+    @property
+    def thresholds(self) -> dict[str, dict[str, float]]:
+        """The thresholds in force, by language and label."""
+        own = self.manifest.modes[self.mode].thresholds
+        return {language: values | self.settings["thresholds"] for language, values in own.items()}
+
     def with_settings(self, **changes: Any) -> "Detector":
         """A new detector that differs from this one in the given arguments."""
         return Detector(**self.settings | changes)

@@ -11,6 +11,9 @@ from pkgutil import resolve_name
 from hatesieve.corpora.rows import Row, Split, read_records
 from hatesieve.errors import InputError
 
+# By language, the corpus that stands for ordinary traffic.
+EVERYDAY = {"en": "goemotions", "ar": "arabic_sentiment"}
+
 
 @dataclass(frozen=True)
 class CorpusFile:

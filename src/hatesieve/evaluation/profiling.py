@@ -153,6 +153,7 @@ def profile(
             if LANGUAGES[language] == "en":
                 english[name].append(text)
     everyone, tagged = sum(words.values(), Counter[str]()), _word_classes(english)
+    exact_keys = text_hashes(rows.texts)
     splits = unified(rows.others[split_column]) if split_column else None
     return {
         "kind": "profile",
@@ -176,12 +177,12 @@ def profile(
         "jensen_shannon": {
             a: {b: jensen_shannon(words[a], words[b]) for b in words} for a in words
         },
-        "exact": _repeats(rows, text_hashes(rows.texts), splits),
-        "normalised": _repeats(rows, _content_keys(rows.texts), splits),
+        "exact": _repeats(rows, exact_keys, splits),
+        "normalised": _repeats(rows, _content_keys(rows.texts, exact_keys), splits),
     }
 
 
-def _content_keys(texts: Sequence[str]) -> np.ndarray:
+def _content_keys(texts: Sequence[str], exact_keys: np.ndarray) -> np.ndarray:
     """Texts that normalise to nothing, such as two different links, are not thereby the same."""
     keys = content_hashes(texts)
-    return np.where(keys == content_hashes([""])[0], text_hashes(texts), keys)
+    return np.where(keys == content_hashes([""])[0], exact_keys, keys)

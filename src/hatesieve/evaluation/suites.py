@@ -5,18 +5,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from random import Random
 
-from hatesieve.corpora import Row, corpus, data_folder
+from hatesieve.corpora import EVERYDAY, Row, corpus, data_folder
 from hatesieve.errors import InputError
 from hatesieve.text.back_translation import BackTranslator
 from hatesieve.text.perturbations import PERTURBATIONS, perturb
 
 PARTS = ("hatecheck", "identities", "perturbations")
 _HATECHECK = {"en": "hatecheck", "ar": "hatecheck_ar"}
-_EVERYDAY = {"en": "goemotions", "ar": "arabic_sentiment"}
 _NEEDS = {
     "hatecheck": [*_HATECHECK.values()],
     "identities": ["identity_templates"],
-    "perturbations": [*_HATECHECK.values(), *_EVERYDAY.values()],
+    "perturbations": [*_HATECHECK.values(), *EVERYDAY.values()],
 }
 _BY_WORD = ("delete_words", "abbreviations", "slang", "typos")
 
@@ -68,7 +67,7 @@ def perturbation_sample(language: str, count: int, seed: int = 0) -> Trial:
     plain = [row for row in cases if not row.details["function"].startswith("spell")]
     hateful = _drawn([row.text for row in plain if row.labels["hate"]], count, seed)
     harmless = _drawn([row.text for row in plain if not row.labels["hate"]], count // 2, seed)
-    everyday = [row.text for row in corpus(_EVERYDAY[language]).read("test")]
+    everyday = [row.text for row in corpus(EVERYDAY[language]).read("test")]
     harmless += _drawn(everyday, count - len(harmless), seed)
     return Trial(language, "none", 0.0, hateful + harmless, len(hateful))
 

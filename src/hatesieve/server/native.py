@@ -79,7 +79,6 @@ def native_routes(service: Service) -> APIRouter:
     @router.get("/model")
     async def model() -> dict[str, Any]:
         """The model, its thresholds, and this server's limits."""
-        chosen = detector.settings["thresholds"]
         return {
             "version": __version__,
             "name": manifest.name,
@@ -88,9 +87,7 @@ def native_routes(service: Service) -> APIRouter:
             "positive": manifest.positive,
             "scores": manifest.scores,
             "targets": manifest.targets,
-            "thresholds": {
-                code: own | chosen for code, own in manifest.modes[detector.mode].thresholds.items()
-            },
+            "thresholds": detector.thresholds,
             "feedback": service.feedback is not None,
             "limits": {
                 "text_bytes": MAX_TEXT_BYTES,

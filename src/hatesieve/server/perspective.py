@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic.alias_generators import to_camel
 
 from hatesieve.reading import UNKNOWN
-from hatesieve.result import Sentence
+from hatesieve.result import Result, Sentence
 from hatesieve.server.replies import Refusal, invalid
 from hatesieve.server.service import Service, refuse_if_too_long
 
@@ -95,6 +95,10 @@ def _in_utf16(text: str, sentences: list[Sentence]) -> list[Sentence]:
     return [Sentence(units[each.start], units[each.end], each.scores) for each in sentences]
 
 
+def _detected_languages(result: Result) -> list[str]:
+    return [_UNDETERMINED if result.language == "other" else result.language]
+
+
 def _language_refusal(attribute: str, requested: list[str]) -> Refusal:
     detail = {
         "detectedLanguages": [_UNDETERMINED],
@@ -174,7 +178,7 @@ class Perspective:
             if summary["value"] >= least:
                 kept = [span for span in spans if span["score"]["value"] >= least]  # type: ignore[index]
                 attributes[attribute] = {"spanScores": kept, "summaryScore": summary}
-        detected = [_UNDETERMINED if result.language == "other" else result.language]
+        detected = _detected_languages(result)
         return {
             "attributeScores": attributes,
             "languages": request.languages or detected,
@@ -194,7 +198,7 @@ class Perspective:
             raise Refusal(400, "INVALID_REQUEST", "Missing attribute_scores")
         (result,) = await self._service.lanes.check([text])
         await self._service.correct(text, _label_of(suggested), "suggestscore", suggested)
-        detected = [_UNDETERMINED if result.language == "other" else result.language]
+        detected = _detected_languages(result)
         return {
             "detectedLanguages": detected,
             "requestedLanguages": request.languages or [],

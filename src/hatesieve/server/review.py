@@ -101,8 +101,7 @@ class Review:
         manifest, verdicts = self._detector.manifest, self._verdicts
         if threshold is None:
             return verdicts
-        thresholds = manifest.modes[self._detector.mode].thresholds
-        chosen = self._detector.settings["thresholds"] | {manifest.positive: threshold}
+        thresholds, chosen = self._detector.thresholds, {manifest.positive: threshold}
         languages = np.array(verdicts.languages)
         labels = np.where(languages == "other", UNKNOWN, manifest.otherwise).astype(object)
         for label in reversed(manifest.labels):

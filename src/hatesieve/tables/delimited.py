@@ -107,10 +107,8 @@ def _find_delimiter(head: str, options: ReadOptions, *, surely_table: bool) -> s
     lines = _Dialect(None, quotes=True).head(head)
     fits = {}
     for delimiter in _DELIMITERS:
-        splits = [
-            _Dialect(delimiter, quotes, _is_padded(head, delimiter)).head(head)
-            for quotes in (True, False)
-        ]
+        padded = _is_padded(head, delimiter)
+        splits = [_Dialect(delimiter, quotes, padded).head(head) for quotes in (True, False)]
         named, share = max(_fit(rows, options) for rows in splits)
         if not (share and splits[0]) or (delimiter != "\t" and _is_prose(splits[0], options)):
             continue

@@ -8,9 +8,10 @@ from itertools import cycle
 from random import Random
 from tomllib import loads
 
+from hatesieve.corpora import EVERYDAY
 from hatesieve.text.perturbations import PERTURBATIONS
 from hatesieve.training.shipped.groups import GROUPS, any_word
-from hatesieve.training.shipped.samples import EVERYDAY, SCORES, Sample, target_labels
+from hatesieve.training.shipped.samples import SCORES, Sample, target_labels
 
 # The disguises that normalisation cannot wholly undo, with their highest rates.
 _DISGUISES = {

@@ -7,9 +7,10 @@ from itertools import cycle, islice
 from random import Random
 from tomllib import loads
 
+from hatesieve.corpora import EVERYDAY
 from hatesieve.text.steps import NORMALISATION, Preparer
 from hatesieve.training.shipped.derived import Deriver, disguised
-from hatesieve.training.shipped.samples import EVERYDAY, Sample
+from hatesieve.training.shipped.samples import Sample
 
 _PLAN = loads((files(__package__) / "mix.toml").read_text("utf-8"))
 _DISGUISED_SHARE_OF_REPEATS = 0.3

@@ -7,11 +7,12 @@ from random import Random
 
 import numpy as np
 
+from hatesieve.corpora import EVERYDAY
 from hatesieve.model.manifest import Manifest, Mode, PerLanguage
 from hatesieve.model.scorer import Calibration
 from hatesieve.text.language import LANGUAGES
 from hatesieve.training.calibration import best_f1_threshold, fit_calibration, threshold_for_rate
-from hatesieve.training.shipped.samples import EVERYDAY, SCORES, Sample, label_array
+from hatesieve.training.shipped.samples import SCORES, Sample, label_array
 
 LABELS = ("hate", "offensive")
 # The most rows that each corpus gives, and how much each of its rows counts.

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from hatesieve.corpora import Row, corpora
+from hatesieve.corpora import EVERYDAY, Row, corpora
 from hatesieve.text.overlap import content_hashes
 from hatesieve.text.steps import Preparer
 from hatesieve.training.shipped.groups import GROUPS
@@ -16,7 +16,6 @@ from hatesieve.training.shipped.teacher import teacher_scores
 MINOR_SCORES = ("insult", "threat", "profanity", "severe")
 SCORES = ("hate", "offensive", *MINOR_SCORES)
 TARGETS = ("ethnicity", "religion", "gender", "sexuality", "disability", "age", "other")
-EVERYDAY = {"en": "goemotions", "ar": "arabic_sentiment"}
 
 # These corpora's annotators often marked African-American English itself as abuse.
 _DIALECT_BIASED = ("davidson", "measuring_hate", "hatexplain", "sbic", "olid")
