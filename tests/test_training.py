@@ -6,8 +6,7 @@ import pytest
 
 torch = pytest.importorskip("torch")
 
-from tokenizers import Tokenizer, models, pre_tokenizers, processors
-from transformers import AutoConfig, AutoModel, PreTrainedTokenizerFast
+from toys import WORDS, save_encoder
 
 from hatesieve import Detector, InputError, ModelError
 from hatesieve.model.folder import SIEVE, write_manifest
@@ -22,29 +21,7 @@ from hatesieve.training.networks import MultiLabelNetwork, load_encoder
 from hatesieve.training.sieve import fit_output, ngram_features, train_sieve
 from hatesieve.training.vocabulary import prune_vocabulary
 
-WORDS = ["the", "cat", "dog", "runs", "sits", "sour", "loud"]
 SETTINGS = Settings(epochs=6, learning_rate=5e-3, tokens_per_batch=128)
-SIZES = {
-    "hidden_size": 32,
-    "num_hidden_layers": 1,
-    "num_attention_heads": 2,
-    "intermediate_size": 32,
-}
-
-
-def save_encoder(folder, family):
-    pieces = ["<s>", "<pad>", "</s>", "<unk>", "▁unused", *(f"▁{word}" for word in WORDS)]
-    tokenizer = Tokenizer(models.Unigram([(piece, -1.0) for piece in pieces], unk_id=3))
-    tokenizer.pre_tokenizer = pre_tokenizers.Metaspace()
-    tokenizer.post_processor = processors.TemplateProcessing(
-        "<s> $A </s>", special_tokens=[("<s>", 0), ("</s>", 2)]
-    )
-    tokenizer.add_special_tokens(pieces[:4])
-    PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(folder)
-    torch.manual_seed(0)
-    config = AutoConfig.for_model(family, vocab_size=len(pieces), pad_token_id=1, **SIZES)
-    AutoModel.from_config(config).save_pretrained(folder)
-    return str(folder)
 
 
 def toy_rows(count, seed):

@@ -11,9 +11,10 @@ from typing import Any
 
 from hatesieve.errors import InputError, TextTooLongError
 from hatesieve.explaining import explain
+from hatesieve.labelling import LabelRule, possible_labels
 from hatesieve.model.folder import ModelFolder
 from hatesieve.model.scorer import Scorer
-from hatesieve.reading import UNKNOWN, Evidence, Reader
+from hatesieve.reading import Evidence, Reader
 from hatesieve.result import NOTHING_FOUND, Explanation, Result, Sentence
 from hatesieve.text.steps import DEFENCES, Preparer
 
@@ -85,11 +86,12 @@ class Detector:
         self.threads = threads or allowed_cores()
         self.folder = ModelFolder(model)
         manifest = self.manifest = self.folder.manifest
-        self.labels = (*manifest.labels, manifest.otherwise, UNKNOWN)
+        self.labels = possible_labels(manifest)
         steps = [step for step in manifest.steps if not (raw and step in DEFENCES)]
-        scorer = Scorer(self.folder, mode, threads=self.threads, skip=skip)
+        scorer = Scorer(self.folder, mode, threads=self.threads, skip=skip, raw=raw)
         prepare = Preparer(steps, allow=self.settings["allow"])
-        self.reader = Reader(manifest, mode, scorer, prepare, self.settings["thresholds"])
+        rule = LabelRule(manifest, mode, self.settings["thresholds"])
+        self.reader = Reader(manifest, scorer, prepare, rule)
         self.batch_characters = _BATCH_CHARACTERS[mode] * (
             1 if mode == "fast" else max(1, self.threads // 2)
         )

@@ -9,7 +9,17 @@ _MODULES = {
     "ray": ("ray", "pyarrow", "pandas"),
     "report": ("jinja2", "matplotlib"),
     "server": ("fastapi", "uvicorn", "prometheus_client"),
-    "train": ("torch", "transformers", "onnx", "sklearn", "pyarrow"),
+    "train": (
+        "torch",
+        "transformers",
+        "onnx",
+        "sklearn",
+        "optuna",
+        "simplemma",
+        "pyarrow",
+        "jinja2",
+        "matplotlib",
+    ),
 }
 
 

@@ -1,20 +1,17 @@
 """Read a batch of texts: prepare them, score their windows, and label them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from numbers import Real
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hatesieve.errors import InputError
+from hatesieve.labelling import LabelRule
 from hatesieve.model.manifest import Manifest
-from hatesieve.model.scorer import Scorer, Scores, by_language
-from hatesieve.text.language import ENGLISH, LANGUAGES, OTHER, identify
+from hatesieve.model.scorer import Scorer, Scores
+from hatesieve.text.language import ENGLISH, LANGUAGES, identify
 from hatesieve.text.steps import Preparer
 from hatesieve.text.windows import Range, Sentences, split_sentences
-
-UNKNOWN = "unknown"
 
 
 @dataclass(slots=True)
@@ -43,7 +40,7 @@ class Readings:
 
 @dataclass(frozen=True)
 class ScoredWindows:
-    """`reached` says whether each label's threshold is; `ranks` gives the first that is."""
+    """`reached` says which labels apply; `ranks` gives the one that wins."""
 
     texts: Sequence[str]
     languages: NDArray[np.intp]
@@ -59,33 +56,13 @@ class ScoredWindows:
         return Evidence(text, rank, self.texts[row], score, self.target_logits.get(row))
 
 
-def _thresholds(manifest: Manifest, mode: str, chosen: Mapping[str, float]) -> Scores:
-    table = by_language(manifest.modes[mode].thresholds, manifest.labels)
-    for label, value in chosen.items():
-        if label not in manifest.labels:
-            raise InputError(
-                f"Only {' and '.join(manifest.labels)} have a threshold, not {label!r}."
-            )
-        if not isinstance(value, Real) or not 0 <= value <= 1:
-            raise InputError(f"The threshold for {label} must lie between 0 and 1, not {value!r}.")
-        table[:, manifest.labels.index(label)] = value
-    return table
-
-
 class Reader:
     def __init__(
-        self,
-        manifest: Manifest,
-        mode: str,
-        scorer: Scorer,
-        prepare: Preparer,
-        thresholds: Mapping[str, float],
+        self, manifest: Manifest, scorer: Scorer, prepare: Preparer, rule: LabelRule
     ) -> None:
-        self.manifest, self.scorer, self._prepare = manifest, scorer, prepare
-        self._columns = [manifest.scores.index(label) for label in manifest.labels]
-        self._thresholds = _thresholds(manifest, mode, thresholds)
-        self._unflagged = len(manifest.labels)
-        self._label_names = np.array([*manifest.labels, manifest.otherwise, UNKNOWN], dtype=object)
+        self.manifest, self.scorer, self._prepare, self._rule = manifest, scorer, prepare, rule
+        self._unflagged = rule.unflagged
+        self._classes = [manifest.scores.index(name) for name in manifest.classes]
         self._language_names = np.array(LANGUAGES, dtype=object)
 
     def split(self, texts: Sequence[str]) -> list[Sentences]:
@@ -94,9 +71,8 @@ class Reader:
     def score(self, windows: Sequence[str]) -> ScoredWindows:
         nearer, languages = identify(windows)
         scores, target_logits = self.scorer.score(windows, nearer)
-        label_scores = scores[:, self._columns]
-        reached = label_scores >= self._thresholds.take(languages, axis=0)
-        ranks = np.where(reached.any(axis=1), reached.argmax(axis=1), self._unflagged)
+        reached, ranks = self._rule.decide(scores, languages)
+        label_scores = scores[:, self._rule.columns]
         return ScoredWindows(
             windows, languages, scores, label_scores, reached, ranks, target_logits
         )
@@ -127,21 +103,24 @@ class Reader:
         flagged = np.flatnonzero(ranks < self._unflagged).tolist()
         evidence = {row: scored.evidence(texts[row], row) for row in flagged}
         for row, sentences, ranges, first in long_texts:
+            if not ranges:
+                continue
             own = slice(first, first + len(ranges))
-            scores[row] = scored.scores[own].max(axis=0, initial=0)
-            ranks[row] = scored.ranks[own].min(initial=self._unflagged)
+            worst = first + self._worst(scored.ranks[own], scored.label_scores[own])
+            scores[row], ranks[row] = scored.scores[own].max(axis=0), scored.ranks[worst]
+            scores[row, self._classes] = scored.scores[worst, self._classes]
             if ranks[row] < self._unflagged:
                 places = np.flatnonzero(scored.ranks[own] == ranks[row])
-                found = scored.label_scores[first + places, ranks[row]]
-                item = evidence[row] = scored.evidence(
-                    texts[row], first + places.item(found.argmax())
-                )
+                found = scored.label_scores[first + places, ranks[row]].tolist()
+                item = evidence[row] = scored.evidence(texts[row], worst)
                 item.sentences = sentences
-                item.windows = [
-                    (ranges[at], score) for at, score in zip(places, found.tolist(), strict=True)
-                ]
+                item.windows = [(ranges[at], s) for at, s in zip(places, found, strict=True)]
 
-        labels = self._label_names.take(ranks + ((ranks == self._unflagged) & (languages == OTHER)))
-        return Readings(
-            labels.tolist(), self._language_names.take(languages).tolist(), scores, evidence
-        )
+        labels = self._rule.names(ranks, languages)
+        return Readings(labels, self._language_names.take(languages).tolist(), scores, evidence)
+
+    def _worst(self, ranks: NDArray[np.intp], label_scores: Scores) -> int:
+        """Of a text's windows, the one with the gravest label, and the highest score for it."""
+        with_highest = np.column_stack([label_scores, label_scores.max(axis=1)])
+        scores = with_highest[np.arange(len(ranks)), ranks]
+        return np.lexsort((-scores, self._rule.priorities[ranks])).item(0)

@@ -8,7 +8,18 @@ from typing import Annotated
 import typer
 
 from hatesieve import __version__
-from hatesieve.cli import audit, build_model, check, corpora, evaluate, profile, scan, serve
+from hatesieve.cli import (
+    audit,
+    build_model,
+    check,
+    corpora,
+    evaluate,
+    profile,
+    reproduce,
+    scan,
+    serve,
+    train,
+)
 from hatesieve.cli.terminal import ExitStatus, complain
 from hatesieve.errors import HatesieveError
 
@@ -21,9 +32,11 @@ app = typer.Typer(
 app.command()(check.check)
 app.command(cls=scan.ScanCommand)(scan.scan)
 app.command()(serve.serve)
+app.command()(train.train)
 app.command()(evaluate.evaluate)
 app.command()(audit.audit)
 app.command()(profile.profile)
+app.command()(reproduce.reproduce)
 app.add_typer(corpora.app, name="corpora")
 app.command()(build_model.build_model)
 

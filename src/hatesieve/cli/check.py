@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from hatesieve.cli.options import JsonOption, ModelOptions, with_option_groups
-from hatesieve.cli.terminal import ExitStatus, complain, one_line
+from hatesieve.cli.terminal import ExitStatus, complain, inert, one_line
 from hatesieve.detector import MAX_TEXT_BYTES, Detector, check_size
 from hatesieve.errors import InputError, TextTooLongError
 from hatesieve.result import Result
@@ -41,7 +41,7 @@ def _described(text: str, result: Result, detector: Detector) -> str:
     targets = f"[{', '.join(result.targets)}]  " if result.targets else ""
     worst = max(result.spans, key=lambda span: span.score, default=None)
     shown = text[worst.start : worst.end] if worst else text[:400]
-    return f"{result.label:<9}  {scores}  {targets}{one_line(shown, 100)}"
+    return inert(f"{result.label:<9}  {scores}  {targets}") + one_line(shown, 100)
 
 
 def _refusal(text: str) -> str | None:

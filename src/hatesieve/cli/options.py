@@ -21,6 +21,9 @@ ColumnOption = Annotated[
 ]
 FileArgument = Annotated[str, Argument(metavar="FILE", help="A table; - is standard input.")]
 LabelOption = Annotated[str, Option("--label", metavar="COLUMN", help="The column of labels.")]
+FolderOption = Annotated[
+    Path, Option("--output", "-o", metavar="FOLDER", help="Where the model folder goes.")
+]
 ForceOption = Annotated[bool, Option("--force", help="Replace outputs that exist.")]
 JsonOption = Annotated[bool, Option("--json", help="Print JSON.")]
 ReportOption = Annotated[

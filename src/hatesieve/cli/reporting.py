@@ -5,11 +5,14 @@ import textwrap
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from hatesieve.cli.options import ForceOption, JsonOption, ReportOption
 from hatesieve.cli.terminal import one_line, print_table, tell
 from hatesieve.extras import require_extra
+
+if TYPE_CHECKING:
+    from hatesieve.evaluation.reports.page import Page
 
 _WIDTH = 100
 
@@ -21,6 +24,18 @@ def check_report(report: Path | None, inputs: Iterable[str | Path | None], *, fo
     if report:
         require_extra("report", "An HTML report")
         refuse_to_overwrite(report, filter(None, inputs), force=force)
+
+
+def print_page(page: "Page") -> None:
+    print(one_line(page.title), textwrap.fill(one_line(page.lead), _WIDTH), "", sep="\n")
+    for section in page.sections:
+        print(one_line(section.title))
+        if section.note:
+            print(textwrap.fill(one_line(section.note), _WIDTH))
+        rows = [
+            [c if isinstance(c, str) else one_line(c.text, 90) for c in row] for row in section.rows
+        ]
+        print_table(section.header, rows) if rows else print()
 
 
 @dataclass(frozen=True)
@@ -39,16 +54,4 @@ class OutputOptions:
         if self.report:
             write_page(page, self.report)
             tell(f"Wrote {self.report}.")
-        if self.as_json:
-            print(json.dumps(result))
-            return
-        print(one_line(page.title), textwrap.fill(one_line(page.lead), _WIDTH), "", sep="\n")
-        for section in page.sections:
-            print(one_line(section.title))
-            if section.note:
-                print(textwrap.fill(one_line(section.note), _WIDTH))
-            rows = [
-                [c if isinstance(c, str) else one_line(c.text, 90) for c in row]
-                for row in section.rows
-            ]
-            print_table(section.header, rows) if rows else print()
+        print(json.dumps(result)) if self.as_json else print_page(page)

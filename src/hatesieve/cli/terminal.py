@@ -61,7 +61,7 @@ def progress_bar(unit: str, *, hidden: bool = False) -> Iterator[Callable[[int, 
         done += count
         if not hidden and time.monotonic() - logged_at >= 30:
             logged_at = time.monotonic()
-            tell(f"{fraction:.0%}, {done:,} {unit}")
+            tell(f"{fraction:.0%}, {done:,} {unit}" if unit else f"{fraction:.0%}")
 
     if hidden or not sys.stderr.isatty():
         yield log
@@ -72,11 +72,11 @@ def progress_bar(unit: str, *, hidden: bool = False) -> Iterator[Callable[[int, 
     with Progress(
         console=Console(stderr=True), transient=True, redirect_stdout=False, refresh_per_second=4
     ) as bar:
-        task = bar.add_task(f"0 {unit}", total=1)
+        task = bar.add_task(unit and f"0 {unit}", total=1)
 
         def draw(count: int, fraction: float) -> None:
             nonlocal done
             done += count
-            bar.update(task, completed=fraction, description=f"{done:,} {unit}")
+            bar.update(task, completed=fraction, description=unit and f"{done:,} {unit}")
 
         yield draw

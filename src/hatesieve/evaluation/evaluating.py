@@ -9,7 +9,14 @@ from hatesieve.detector import Detector
 from hatesieve.errors import InputError
 from hatesieve.evaluation import metrics
 from hatesieve.evaluation.judging import Model, judge, model_name, seen_in_training
-from hatesieve.evaluation.labelled import Data, Labelled, positive_rows, read_labelled, score_named
+from hatesieve.evaluation.labelled import (
+    Data,
+    Labelled,
+    label_key,
+    positive_rows,
+    read_labelled,
+    score_named,
+)
 from hatesieve.evaluation.metrics import Outcomes
 from hatesieve.evaluation.predictions import parse_scores
 from hatesieve.evaluation.thresholds import ThresholdTable
@@ -24,8 +31,13 @@ _MISTAKES, _MISTAKE_CHARACTERS = 10, 600
 def _score_for(model: Model, label: str, positives: Sequence[str]) -> str:
     """The score that the positive labels, or else their column, are named after."""
     known = model.manifest.scores if isinstance(model, Detector) else ["hate", "offensive"]
+    # A user's model answers in its own labels, though it may have our scores too.
+    own = model.manifest.classes if isinstance(model, Detector) else []
     for names in (positives, [label]):
-        named = {score_named(name) or name.strip().casefold() for name in names}.intersection(known)
+        spelt = {label_key(name) for name in names}
+        named = [score for score in known if label_key(score) in spelt and score in own] or list(
+            {score_named(name) or label_key(name) for name in names}.intersection(known)
+        )
         if named:
             return max(named, key=known.index)
     return model.manifest.positive if isinstance(model, Detector) else "hate"
@@ -135,6 +147,9 @@ def evaluate(
         data, label=label, column=column, others=[match] if match else [], reading=reading
     )
     positive = [positive] if isinstance(positive, str | int) else positive
+    if not positive and isinstance(model, Detector) and model.manifest.classes:
+        classes = set(map(label_key, rows.labels))
+        positive = [name for name in [model.manifest.positive] if label_key(name) in classes]
     truth, positives = positive_rows(rows, list(map(str, positive)), score)
     old = (
         np.array(parse_scores(rows.others[match], f"{rows.name}, column {match!r}"))

@@ -24,7 +24,10 @@ _NAMES = {
     "hate": {"hate", "hateful", "hatespeech", "hs", "كراهية"},
     "offensive": {"offensive", "off", "hof", "toxic", "abusive", "offensivelanguage", "مسيء"},
 }
-_HARMLESS = re.compile(r"clean|normal|neutral|neither|none|ok|harmless|unknown|(?:not|non|no).*")
+_HARMLESS = re.compile(
+    r"clean|normal|neutral|neither|ok|okay|fine|ham|safe|benign|harmless|unknown|allow(?:ed)?|keep|"
+    r"approved?|accept(?:ed)?|سليم|عادي|no.*"
+)
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,7 @@ def read_labelled(
     column: str | None,
     others: Sequence[str],
     reading: ReadOptions | None,
+    keep_blank: bool = False,
 ) -> Labelled:
     expected = [label, *others, *filter(None, [column])]
     with _opened(data, replace(reading or ReadOptions(), expected=expected)) as table:
@@ -84,7 +88,7 @@ def read_labelled(
             cells = [column_texts(found.cells(chunk)) for found in wanted]
             for row, (text, *values) in enumerate(zip(texts, *cells, strict=True)):
                 number += 1
-                if row in errors or not values[0].strip():
+                if row in errors or not (keep_blank or values[0].strip()):
                     left_out[errors.get(row, "The label is blank.")] += 1
                 else:
                     kept.append((number, text, *values))
@@ -100,12 +104,16 @@ def score_named(label: str) -> str | None:
     return next((score for score, names in _NAMES.items() if name_key(label) in names), None)
 
 
-def _evident_positives(classes: Sequence[str], score: str | None) -> list[str]:
+def is_harmless(label: str) -> bool:
+    return label_key(label) in _NO or bool(_HARMLESS.fullmatch(name_key(label)))
+
+
+def evident_positives(classes: Sequence[str], score: str | None) -> list[str]:
     keys = {label_key(name) for name in classes}
     if keys <= _YES | _NO:
         return [name for name in classes if label_key(name) in _YES]
     meanings = {name: score_named(name) for name in classes}
-    if not all(meanings[name] or _HARMLESS.fullmatch(name_key(name)) for name in classes):
+    if not all(meanings[name] or is_harmless(name) for name in classes):
         return []
     hate = [name for name in classes if meanings[name] == "hate"]
     return hate if hate and score != "offensive" else [name for name in classes if meanings[name]]
@@ -123,7 +131,7 @@ def positive_rows(
     for name in positive:
         if label_key(name) not in by_key:
             raise InputError(f"No row has the label {name!r}. The labels are: {listed}.")
-    chosen = [by_key[label_key(name)] for name in positive] or _evident_positives(
+    chosen = [by_key[label_key(name)] for name in positive] or evident_positives(
         list(counts), score
     )
     if not chosen or set(chosen) == set(counts):

@@ -16,12 +16,9 @@ from hatesieve.text.steps import STEPS
 
 SHIPPED = Path(__file__).with_name("shipped")
 MANIFEST, CARD = "manifest.json", "README.md"
-NETWORK, TOKENIZER, SIEVE, TRAINING_ROWS = (
-    "network.onnx",
-    "tokenizer.json",
-    "sieve.npz",
-    "training_rows.npy",
-)
+NETWORK, TOKENIZER, SIEVE = "network.onnx", "tokenizer.json", "sieve.npz"
+SVM, TOPICS, TRAINING_ROWS = "svm.npz", "topics.npz", "training_rows.npy"
+SEALED = (NETWORK, TOKENIZER, SIEVE, SVM, TOPICS, TRAINING_ROWS)
 
 
 def _checksum(path: Path) -> str:
@@ -33,7 +30,8 @@ def _check_tables(manifest: Manifest) -> None:
     """Look up all that scoring will, so that a bad edit raises now and not in mid-scan."""
     for name in (*manifest.steps, *manifest.network_steps):
         STEPS[name]
-    for name in (*manifest.labels, *manifest.never_below, *manifest.never_below.values()):
+    nested = (*manifest.never_below, *manifest.never_below.values())
+    for name in (*manifest.labels, *manifest.classes, *nested):
         manifest.scores.index(name)
     if min(manifest.window, manifest.max_tokens) < 8:
         raise ValueError("the window is too small")
@@ -42,7 +40,8 @@ def _check_tables(manifest: Manifest) -> None:
             if any(set(table[language]) != set(manifest.scores) for language in LANGUAGES[:2]):
                 raise ValueError("a mode's scores are not the model's")
             sum(value for values in table.values() for value in values.values())
-        sum(mode.thresholds[language][label] for language in LANGUAGES for label in manifest.labels)
+        needed = set(manifest.labels).difference(manifest.classes).union(*mode.thresholds.values())
+        sum(mode.thresholds[language][label] for language in LANGUAGES for label in needed)
 
 
 class ModelFolder:
@@ -82,8 +81,6 @@ class ModelFolder:
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
-    present = [
-        name for name in (NETWORK, TOKENIZER, SIEVE, TRAINING_ROWS) if (folder / name).exists()
-    ]
+    present = [name for name in SEALED if (folder / name).exists()]
     sealed = replace(manifest, checksums={name: _checksum(folder / name) for name in present})
     (folder / MANIFEST).write_text(sealed.to_json(), "utf-8")

@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-FORMAT = 1
+FORMAT = 2
 PerLanguage = dict[str, dict[str, float]]
 
 
@@ -12,7 +12,8 @@ PerLanguage = dict[str, dict[str, float]]
 class Mode:
     """How one mode turns logits into scores and a label. Every table is by language, then score.
 
-    A score is `sigmoid(network_weight * network logit + sieve_weight * sieve logit + bias)`.
+    A score is the sigmoid, or for classes the softmax, of
+    `network_weight * network logit + sieve_weight * sieve logit + bias`.
     """
 
     network_weight: PerLanguage = field(default_factory=dict)
@@ -29,9 +30,14 @@ class Manifest:
     name: str
     scores: list[str]
     targets: list[str]
-    # The first of `labels` whose score reaches its threshold is the label, or else `otherwise`.
+    # The scores that are one choice, and so add up to 1.
+    classes: list[str] = field(default_factory=list)
+    # The label is the first of `labels` whose score reaches its threshold, else the likeliest of
+    # the classes that have no threshold, else `otherwise`.
     labels: list[str]
     otherwise: str
+    # Whether text in a language other than English and Arabic gets `unknown` for `otherwise`.
+    says_unknown: bool = True
     positive: str
     never_below: dict[str, str]
     steps: list[str]

@@ -5,21 +5,31 @@ on its neighbours. Each call therefore takes one text on one thread; the threads
 """
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hatesieve.model.topics import Topics
 from hatesieve.text.steps import Preparer
 
 _TEXTS_PER_TASK = 4
 
 
 class OnnxNetwork:
+    """`topics` gives the network a second input; `head` turns its output into the logits."""
+
     def __init__(
-        self, network: Path, tokenizer: Path, *, steps: Sequence[str], max_tokens: int
+        self,
+        network: Path,
+        tokenizer: Path,
+        *,
+        steps: Sequence[str],
+        max_tokens: int,
+        topics: Topics | None = None,
+        head: Callable[[np.ndarray], NDArray[np.float32]] | None = None,
     ) -> None:
         # ONNX Runtime reports usage over the network unless this is set before it is imported.
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -31,25 +41,33 @@ class OnnxNetwork:
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.enable_mem_pattern = False  # It would keep a plan for every length of text.
         options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(network, options, ["CPUExecutionProvider"])
+        self._session = onnxruntime.InferenceSession(
+            network,
+            options,
+            ["CPUExecutionProvider"],
+            disabled_optimizers=["SkipLayerNormFusion"],  # Four times slower than what it fuses.
+        )
         self._tokenizer = Tokenizer.from_file(str(tokenizer))
         self._prepare = Preparer(steps)
-        self._max_tokens = max_tokens
+        self._max_tokens, self._topics, self._head = max_tokens, topics, head
+        self._inputs = [node.name for node in self._session.get_inputs()]
 
-    def _run(self, ids: list[int]) -> NDArray[np.float32]:
-        return self._session.run(None, {"ids": np.array([ids], dtype=np.int64)})[0][0]
+    def _run(self, ids: list[int], topics: np.ndarray | None) -> NDArray[np.float32]:
+        given = {"ids": np.array([ids], dtype=np.int64), "topics": topics}
+        output = self._session.run(None, {name: given[name] for name in self._inputs})[0][0]
+        return self._head(output) if self._head else output
 
     def _text_logits(self, text: str) -> NDArray[np.float32]:
         ids = self._tokenizer.encode(text).ids
+        topics = self._topics(text)[None] if self._topics else None
         if len(ids) <= self._max_tokens:
-            return self._run(ids)
+            return self._run(ids, topics)
         # A window of emoji or rare letters can outgrow the encoder; none of it may go unread.
         first, *body, last = ids
         size = self._max_tokens - 2
         starts = range(0, len(body) - size // 4, size - size // 4)
-        return np.max(
-            [self._run([first, *body[start : start + size], last]) for start in starts], axis=0
-        )
+        parts = ([first, *body[start : start + size], last] for start in starts)
+        return np.max([self._run(part, topics) for part in parts], axis=0)
 
     def logits(self, prepared: Sequence[str], threads: int) -> NDArray[np.float32]:
         """A row of logits for each of one or more texts."""

@@ -6,11 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hatesieve.errors import InputError
-from hatesieve.model.folder import NETWORK, SIEVE, TOKENIZER, ModelFolder
+from hatesieve.model.folder import NETWORK, SIEVE, SVM, TOKENIZER, TOPICS, ModelFolder
 from hatesieve.model.manifest import Manifest, Mode, PerLanguage
 from hatesieve.model.network import OnnxNetwork
 from hatesieve.model.sieve import Sieve
+from hatesieve.model.svm import OneClassSvm
+from hatesieve.model.topics import Topics
 from hatesieve.text.language import LANGUAGES
+from hatesieve.text.steps import DEFENCES
 
 Scores = NDArray[np.float64]
 DECIMALS = 4
@@ -28,6 +31,11 @@ def probabilities(logits: np.ndarray) -> Scores:
     return np.round(1 / (1 + np.exp(-np.clip(logits, -30, 30, dtype=np.float64))), DECIMALS)
 
 
+def softmax(logits: np.ndarray) -> Scores:
+    powers = np.exp(logits - logits.max(axis=1, keepdims=True), dtype=np.float64)
+    return powers / powers.sum(axis=1, keepdims=True)
+
+
 class Calibration:
     def __init__(self, manifest: Manifest, mode: Mode) -> None:
         names = manifest.scores
@@ -35,6 +43,7 @@ class Calibration:
             by_language(table, names)
             for table in (mode.network_weight, mode.sieve_weight, mode.bias)
         )
+        self._classes = [names.index(name) for name in manifest.classes]
         self._floors = [
             (names.index(high), names.index(low)) for high, low in manifest.never_below.items()
         ]
@@ -47,13 +56,29 @@ class Calibration:
             if part is not None:
                 logits += weights.take(languages, axis=0) * part
         scores = probabilities(logits)
+        if self._classes:
+            scores[:, self._classes] = softmax(logits[:, self._classes]).round(DECIMALS)
         for high, low in self._floors:
             np.maximum(scores[:, high], scores[:, low], out=scores[:, high])
         return scores
 
 
+def _network(folder: ModelFolder, *, raw: bool) -> OnnxNetwork:
+    manifest = folder.manifest
+    return OnnxNetwork(
+        folder.file(NETWORK),
+        folder.file(TOKENIZER),
+        steps=[step for step in manifest.network_steps if not (raw and step in DEFENCES)],
+        max_tokens=manifest.max_tokens,
+        topics=Topics.load(folder.file(TOPICS)) if TOPICS in manifest.checksums else None,
+        head=OneClassSvm.load(folder.file(SVM)) if SVM in manifest.checksums else None,
+    )
+
+
 class Scorer:
-    def __init__(self, folder: ModelFolder, mode: str, *, threads: int, skip: bool) -> None:
+    def __init__(
+        self, folder: ModelFolder, mode: str, *, threads: int, skip: bool, raw: bool
+    ) -> None:
         manifest = self._manifest = folder.manifest
         if mode not in manifest.modes:
             raise InputError(
@@ -63,16 +88,15 @@ class Scorer:
         self._threads = threads
         self._calibration = Calibration(manifest, settings)
         self._sieve = Sieve(folder.file(SIEVE)) if settings.sieve_weight else None
-        self._network = None
-        if settings.network_weight:
-            files = folder.file(NETWORK), folder.file(TOKENIZER)
-            self._network = OnnxNetwork(
-                *files, steps=manifest.network_steps, max_tokens=manifest.max_tokens
-            )
+        self._network = _network(folder, raw=raw) if settings.network_weight else None
         self._fast = (
             Calibration(manifest, manifest.modes["fast"]) if skip and settings.skip_below else None
         )
         self._skip_below = by_language(settings.skip_below, manifest.scores, missing=np.inf)
+        # The sieve can vouch that a text is harmless, but not that it keeps a user's own rules.
+        self._never_skipped = np.isin(manifest.scores, [*manifest.classes, *manifest.labels])
+        self._never_skipped &= np.isinf(self._skip_below[0])
+        self._of_no_text = np.array([name == manifest.otherwise for name in manifest.scores], float)
 
     def score(
         self, windows: Sequence[str], languages: NDArray[np.intp]
@@ -82,21 +106,22 @@ class Scorer:
         scores = np.zeros((len(windows), count))
         if not windows:
             return scores, {}
-        has_text = np.fromiter(map(bool, windows), bool, len(windows))
+        doubtful = has_text = np.fromiter(map(bool, windows), bool, len(windows))
         sieve = self._sieve.score_logits(windows) if self._sieve else None
         if self._network is None:
-            return self._calibration(None, sieve, languages) * has_text[:, None], {}
-        doubtful = has_text
-        if self._fast:
-            scores = self._fast(None, sieve, languages) * has_text[:, None]
+            scores = self._calibration(None, sieve, languages)
+        elif self._fast:
+            scores = self._fast(None, sieve, languages)
             doubtful = has_text & (scores >= self._skip_below[languages]).any(axis=1)
-        rows = np.flatnonzero(doubtful)
-        if not len(rows):
+        scores[~has_text] = self._of_no_text
+        rows = np.flatnonzero(has_text if self._never_skipped.any() else doubtful)
+        if self._network is None or not len(rows):
             return scores, {}
         logits = self._network.logits([windows[row] for row in rows.tolist()], self._threads)
-        scores[rows] = self._calibration(
+        read = self._calibration(
             logits[:, :count], None if sieve is None else sieve[rows], languages[rows]
         )
+        scores[rows] = np.where(doubtful[rows, None] | self._never_skipped, read, scores[rows])
         return scores, dict(zip(rows.tolist(), logits[:, count:], strict=True))
 
     def sieve_target_logits(self, windows: Sequence[str]) -> Scores:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from hatesieve.detector import Detector
 from hatesieve.errors import InputError
-from hatesieve.scanning.verdicts import ERROR, Verdicts
+from hatesieve.scanning.verdicts import Verdicts
 from hatesieve.tables import ReadOptions
 
 
@@ -48,10 +48,10 @@ class ScanOptions:
         if not (self.only or self.drop):
             return None
 
-        def kept(label: str, share: float) -> bool:
+        def kept(label: str, share: float, error: str) -> bool:
             counts = share >= self.min_share or not share  # Unflagged labels have no share.
             wanted = not self.only or (counts and label in self.only)
-            return label == ERROR or (wanted and not (counts and label in self.drop))
+            return bool(error) or (wanted and not (counts and label in self.drop))
 
-        pairs = zip(verdicts.labels, verdicts.shares.tolist(), strict=True)
-        return [row for row, pair in enumerate(pairs) if kept(*pair)]
+        rows = zip(verdicts.labels, verdicts.shares.tolist(), verdicts.errors, strict=True)
+        return [row for row, fields in enumerate(rows) if kept(*fields)]

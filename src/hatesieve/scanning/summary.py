@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from hatesieve.model.manifest import Manifest
-from hatesieve.scanning.verdicts import ERROR, Verdicts
+from hatesieve.scanning.verdicts import Verdicts
 
 BINS = 20
 _EXAMPLES, _EXAMPLE_CHARACTERS = 50, 600
@@ -84,8 +84,8 @@ class Summary:
                         )
                     ]
                 )
-        if counts[ERROR] and not self.first_error:
-            row = verdicts.labels.index(ERROR)
+        if any(verdicts.errors) and not self.first_error:
+            row = next(row for row, error in enumerate(verdicts.errors) if error)
             self.first_error = f"{file}, row {first_row + row}: {verdicts.errors[row]}"
 
     def _keep(self, examples: Sequence[Example]) -> None:

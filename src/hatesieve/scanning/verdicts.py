@@ -11,6 +11,7 @@ import numpy as np
 from hatesieve.detector import MAX_TEXT_BYTES, Detector, check_size
 from hatesieve.errors import TextTooLongError
 from hatesieve.explaining import explain
+from hatesieve.labelling import UNKNOWN
 from hatesieve.model.manifest import Manifest
 from hatesieve.tables import Chunk
 from hatesieve.tables.columns import Column
@@ -66,8 +67,9 @@ class Verdicts:
 
     def severity(self, manifest: Manifest) -> np.ndarray:
         """Higher is worse: by label, then by that label's score. Unread rows outrank clean ones."""
-        order = [manifest.otherwise, "unknown", ERROR, *manifest.labels[::-1]]
-        ranks = np.fromiter(map(order.index, self.labels), np.intp, len(self))
+        order = [manifest.otherwise, UNKNOWN, ERROR, *manifest.labels[::-1]]
+        places = {label: place for place, label in enumerate(order)}
+        ranks = np.fromiter(map(places.__getitem__, self.labels), np.intp, len(self))
         scores = [manifest.positive] * 3 + manifest.labels[::-1]
         columns = np.array([manifest.scores.index(score) for score in scores])[ranks]
         return 2 * ranks + np.nan_to_num(self.scores[np.arange(len(self)), columns])
@@ -75,10 +77,15 @@ class Verdicts:
 
 def added_names(manifest: Manifest, own: Sequence[str], *, row_numbers: bool) -> dict[str, type]:
     """Our columns and their types. All of them get a prefix if any clashes with the table's."""
-    added: dict[str, type] = {"label": str, **dict.fromkeys(manifest.scores, float)}
-    added |= {"targets": str, "share": float, "sentence": str, "language": str, "error": str}
+    after = {"targets": str, "share": float, "sentence": str, "language": str, "error": str}
     if row_numbers:
-        added["row"] = int
+        after["row"] = int
+    # A user's model may have a class named like one of these.
+    scores = [
+        f"{name}_score" if name.casefold() in ("label", *after) else name
+        for name in manifest.scores
+    ]
+    added: dict[str, type] = {"label": str, **dict.fromkeys(scores, float), **after}
     taken = {name.strip().casefold() for name in own}
     while any(name.casefold() in taken for name in added):
         added = {_CLASH_PREFIX + name: kind for name, kind in added.items()}

@@ -8,7 +8,6 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic.alias_generators import to_camel
 
-from hatesieve.reading import UNKNOWN
 from hatesieve.result import Result, Sentence
 from hatesieve.server.replies import Refusal, invalid
 from hatesieve.server.service import Service, refuse_if_too_long
@@ -161,7 +160,8 @@ class Perspective:
         text, wanted = request.text(), self._wanted(request)
         (result,) = await self._service.lanes.check([text])
         # Callers send "en" for any locale that they do not know, so the text decides.
-        if result.label == UNKNOWN and wanted:
+        unflagged = result.label not in self._service.detector.manifest.labels
+        if result.language == "other" and unflagged and wanted:
             if not request.drop_unsupported_attributes:
                 raise _language_refusal(next(iter(wanted)), request.languages or [])
             wanted = {}

@@ -13,7 +13,7 @@ import numpy as np
 
 from hatesieve.detector import Detector
 from hatesieve.errors import HatesieveError, InputError
-from hatesieve.reading import UNKNOWN
+from hatesieve.labelling import LabelRule
 from hatesieve.scanning.options import ScanOptions
 from hatesieve.scanning.scan import Plan, scored_chunks
 from hatesieve.scanning.verdicts import Verdicts
@@ -22,6 +22,7 @@ from hatesieve.tables import Chunk
 from hatesieve.tables.reading import read_source
 from hatesieve.tables.source import Source
 from hatesieve.tables.writing import open_writer
+from hatesieve.text.language import LANGUAGES
 
 MOST_ROWS, _LARGEST_UNPACKED = 200_000, 200 << 20
 _SHOWN_CHARACTERS = 2000
@@ -101,13 +102,10 @@ class Review:
         manifest, verdicts = self._detector.manifest, self._verdicts
         if threshold is None:
             return verdicts
-        thresholds, chosen = self._detector.thresholds, {manifest.positive: threshold}
-        languages = np.array(verdicts.languages)
-        labels = np.where(languages == "other", UNKNOWN, manifest.otherwise).astype(object)
-        for label in reversed(manifest.labels):
-            scores = verdicts.scores[:, manifest.scores.index(label)]
-            for language, own in thresholds.items():
-                labels[(languages == language) & (scores >= (own | chosen)[label])] = label
+        chosen = self._detector.settings["thresholds"] | {manifest.positive: threshold}
+        rule = LabelRule(manifest, self._detector.mode, chosen)
+        languages = np.array([LANGUAGES.index(name or "other") for name in verdicts.languages])
+        labels = rule.names(rule.decide(verdicts.scores, languages)[1], languages)
         kept = [
             old if error else new
             for old, new, error in zip(verdicts.labels, labels, verdicts.errors, strict=True)

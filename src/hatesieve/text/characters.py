@@ -16,6 +16,7 @@ _ADDED_MARK = re.compile(
     "[\u0300-\u036f\u0483-\u0489\u1ab0-\u1aff\u1dc0-\u1dff\u20d0-\u20ff\ufe00-\ufe2f"
     "\u115f\u1160\u17b4\u17b5\u180b-\u180f\U000e0100-\U000e01ef]"
 )
+UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
 _LATIN_NAME = re.compile(
     r"LATIN (?:\w+ )?LETTER (?:SMALL CAPITAL |DOTLESS |SCRIPT )?([A-Z])(?: WITH .*)?$"
 )
@@ -55,6 +56,11 @@ def fold(joined: str) -> str:
 def strip_marks(joined: str) -> str:
     """Drop invisible and combining characters, and the accents and styles of Latin letters."""
     return joined if joined.isascii() else _unmark(joined)
+
+
+def space_ideographs(joined: str) -> str:
+    """Chinese, Japanese, Thai and Lao have no spaces; with them, n-grams can see one character."""
+    return UNSPACED.sub(r" \g<0> ", joined)
 
 
 def squeeze(joined: str) -> str:

@@ -1,12 +1,11 @@
 """Undo disguised spelling. A vectorised screen finds the few texts that need a closer look."""
 
-from collections.abc import Callable
-
 import numpy as np
 from numpy.typing import NDArray
 
 from hatesieve.text.characters import squeeze
-from hatesieve.text.joined import CharacterTable, texts_at, to_codes
+from hatesieve.text.joined import CharacterTable, Codes, texts_at, to_codes
+from hatesieve.text.lexicon import commonness
 from hatesieve.text.spacing import LETTER_SEPARATORS, SHORTEST_JOINED, join_letters, part_words
 from hatesieve.text.stand_ins import DOTLESS_LETTERS, READINGS, read_stand_ins
 
@@ -53,11 +52,6 @@ def _long_words(kinds: Kinds) -> NDArray[np.bool_]:
     return run
 
 
-_REPAIRS: tuple[tuple[Callable[[Kinds], NDArray[np.bool_]], Callable[[str], str]], ...] = (
-    (_letters_apart, join_letters),
-    (_stand_ins, read_stand_ins),
-    (_long_words, part_words),
-)
 _MOST_LAYERS = 8
 
 
@@ -65,7 +59,7 @@ def _undone(text: str) -> str:
     """Undoing one disguise can uncover another, so repeat until nothing changes."""
     for _ in range(_MOST_LAYERS):
         before = text
-        for _, repair in _REPAIRS:
+        for repair in (join_letters, read_stand_ins, part_words):
             text = repair(text)
         if text == before:
             break
@@ -74,19 +68,41 @@ def _undone(text: str) -> str:
     return text
 
 
+def _words_at(joined: str, codes: Codes, found: NDArray[np.bool_]) -> dict[int, str]:
+    """By where it starts, each run between spaces that holds a found position."""
+    positions = np.flatnonzero(found)
+    if not len(positions):
+        return {}
+    gaps = np.concatenate(([-1], np.flatnonzero((codes == ord(" ")) | (codes == 0)), [len(codes)]))
+    after = np.unique(np.searchsorted(gaps, positions))
+    bounds = zip((gaps[after - 1] + 1).tolist(), gaps[after].tolist(), strict=True)
+    return {start: joined[start:end] for start, end in bounds}
+
+
+def _is_disguised(word: str) -> bool:
+    letters = word.strip('.,?:"')
+    if letters.isascii() and letters.isalpha():
+        return not commonness(letters) and part_words(letters) != letters
+    return read_stand_ins(word) != word or part_words(word) != word
+
+
 def undo_disguises(joined: str) -> str:
     if not joined:
         return joined
-    kinds = _kinds(to_codes(joined))
-    disguised = {
-        (start, end)
-        for screen, repair in _REPAIRS
-        for start, end in texts_at(joined, np.flatnonzero(screen(kinds)))
-        if repair(text := joined[start:end]) != text
-    }
+    codes = to_codes(joined)
+    kinds = _kinds(codes)
+    apart = texts_at(joined, np.flatnonzero(_letters_apart(kinds)).tolist())
+    disguised = [start for start, end in apart if join_letters(text := joined[start:end]) != text]
+    # One word proves the other two disguises, so the rest of its text need not be read.
+    suspect = _stand_ins(kinds)
+    long_words = _long_words(kinds)
+    suspect[: len(long_words)] |= long_words
+    disguised += [
+        start for start, word in _words_at(joined, codes, suspect).items() if _is_disguised(word)
+    ]
     pieces: list[str] = []
     done = 0
-    for start, end in sorted(disguised):
+    for start, end in texts_at(joined, sorted(disguised)):
         pieces += joined[done:start], _undone(joined[start:end])
         done = end
     return "".join([*pieces, joined[done:]])

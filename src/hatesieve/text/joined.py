@@ -29,10 +29,10 @@ def from_codes(codes: Codes) -> str:
     return str(codes.data, "utf-32-le", "surrogatepass")
 
 
-def texts_at(joined: str, positions: NDArray[np.intp]) -> Iterator[tuple[int, int]]:
+def texts_at(joined: str, positions: Sequence[int]) -> Iterator[tuple[int, int]]:
     """The start and end of each text that holds one of the ascending positions."""
     end = 0
-    for position in positions.tolist():
+    for position in positions:
         if position >= end:
             end = joined.find(SEPARATOR, position)
             end = len(joined) if end < 0 else end

@@ -13,6 +13,8 @@ _URLS = (
     re.compile(r"RT(?<!\wRT) (?=@)"),
 )
 _MENTION = re.compile(r"@(?<![\w@$]@)([A-Za-z0-9_]{1,30}+)(?![\w@$]):?")
+# Anonymised exports hold little else, and it needs no closer look.
+_ANONYMOUS = re.compile(r"@(?<![\w@$]@)(?:USER|user)(?![\w@$]):?(?= )")
 _HASHTAG = re.compile(r"#(?<!\w#)(\w+)")
 _LEETSPEAK = str.maketrans("013457", "oieast")
 _WORD_BREAK = re.compile(r"_|(?<=[a-z])(?=[A-Z])")
@@ -31,5 +33,5 @@ def _mention(match: re.Match[str]) -> str:
 def strip_links(joined: str) -> str:
     for pattern in _URLS:
         joined = pattern.sub("", joined)
-    joined = _MENTION.sub(_mention, joined)
+    joined = _MENTION.sub(_mention, _ANONYMOUS.sub("", joined))
     return _HASHTAG.sub(lambda tag: _WORD_BREAK.sub(" ", tag[1]), joined)

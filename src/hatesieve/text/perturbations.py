@@ -25,7 +25,7 @@ _STYLED_ALPHABETS = (
     *("".join(chr(first + n) for n in range(26)) for first in (0x1D41A, 0x1D4EA, 0xFF41, 0x24D0)),
     "ᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘꞯʀꜱᴛᴜᴠᴡxʏᴢ",
 )
-_NEIGHBOURS = {
+NEIGHBOURS = {
     key: "".join(
         row[max(0, column - 1) : column + 2] for row in rows[max(0, line - 1) : line + 2]
     ).replace(key, "")
@@ -72,7 +72,7 @@ def _swap_characters(text: str, rate: float, random: Random) -> str:
 
 def _typo(word: str, random: Random) -> str:
     position = random.randrange(len(word))
-    slip = random.choice(_NEIGHBOURS.get(word[position].lower(), word[position]))
+    slip = random.choice(NEIGHBOURS.get(word[position].lower(), word[position]))
     return word[:position] + slip + word[position + 1 :]
 
 

@@ -1,8 +1,9 @@
 """Put spaces back where they belong: join letters that were set apart, and part joined words."""
 
 import re
+from functools import lru_cache
 
-from hatesieve.text.lexicon import LONGEST_WORD, commonness, split_words
+from hatesieve.text.lexicon import LONGEST_WORD, commonness, split_words, words
 
 LETTER_SEPARATORS = " .-_*/\\|+,~·•،"
 SHORTEST_JOINED = 12
@@ -31,11 +32,12 @@ def _is_word(piece: str) -> bool:
 
 def _could_be_words(letters: str) -> bool:
     """Gives up on gibberish within a few letters, long before a full search would."""
-    reached = {0}
+    reached, known = {0}, words()
     for start in range(len(letters)):
         if start in reached:
-            ends = range(start + 1, min(start + LONGEST_WORD, len(letters)) + 1)
-            reached.update(end for end in ends if _is_word(letters[start:end]))
+            for end in range(start + 1, min(start + LONGEST_WORD, len(letters)) + 1):
+                if (piece := letters[start:end]) in known and _is_word(piece):
+                    reached.add(end)
     return len(letters) in reached
 
 
@@ -68,12 +70,13 @@ def join_letters(text: str) -> str:
     return text
 
 
-def _parted(word: re.Match[str]) -> str:
-    if commonness(word[0]) or _DRAWN_OUT.search(word[0]) or not _could_be_words(word[0]):
-        return word[0]
-    pieces = split_words(word[0])
-    return " ".join(pieces) if all(map(_is_word, pieces)) else word[0]
+@lru_cache(maxsize=64)  # A word is parted once to prove a disguise, and again to undo it.
+def _parted(letters: str) -> str:
+    if _DRAWN_OUT.search(letters) or not _could_be_words(letters):
+        return letters
+    pieces = split_words(letters)
+    return " ".join(pieces) if all(map(_is_word, pieces)) else letters
 
 
 def part_words(text: str) -> str:
-    return _JOINED.sub(_parted, text)
+    return _JOINED.sub(lambda word: word[0] if commonness(word[0]) else _parted(word[0]), text)

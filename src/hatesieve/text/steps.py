@@ -3,12 +3,14 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 
-from hatesieve.text.characters import fold, squeeze, strip_marks
+from hatesieve.text import paper_steps
+from hatesieve.text.characters import fold, space_ideographs, squeeze, strip_marks
 from hatesieve.text.disguises import undo_disguises
 from hatesieve.text.emoji import name_emoji
 from hatesieve.text.joined import SEPARATOR, join
 from hatesieve.text.links import strip_links
 from hatesieve.text.markup import strip_markup
+from hatesieve.text.spelling import mend_spelling
 
 STEPS: dict[str, Callable[[str], str]] = {
     "markup": strip_markup,
@@ -18,8 +20,15 @@ STEPS: dict[str, Callable[[str], str]] = {
     "disguises": undo_disguises,
     "squeeze": squeeze,
     "emoji": name_emoji,
+    "spelling": mend_spelling,
+    "ideographs": space_ideographs,
+    "placeholders": paper_steps.placeholders,
+    "mentions": paper_steps.drop_mentions,
+    "contractions": paper_steps.expand_contractions,
+    "english_content_words": paper_steps.english_content_words,
+    "arabic_letters": paper_steps.arabic_letters,
 }
-DEFENCES = frozenset({"marks", "disguises"})
+DEFENCES = frozenset({"marks", "disguises", "spelling"})
 NORMALISATION = ("fold", "marks", "disguises", "squeeze")
 DEFAULT_STEPS = ("markup", "links", *NORMALISATION)
 _TEXTS_PER_PASS = 2048

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -26,6 +27,9 @@ class Settings:
     checks_per_epoch: int = 1
     patience: int = 3
     seed: int = 0
+    # For the layers above the encoder, which start from nothing. By default, `learning_rate`.
+    head_learning_rate: float | None = None
+    most_rows_per_batch: int | None = None
 
 
 @dataclass(frozen=True)
@@ -61,18 +65,18 @@ def _has_bfloat16(device: torch.device) -> bool:
     return any(capabilities.get(name) for name in ("avx512_bf16", "amx_bf16"))
 
 
-def _logits(network: Network, ids: Tensor, mask: Tensor) -> Tensor:
-    with torch.autocast(ids.device.type, torch.bfloat16, enabled=_has_bfloat16(ids.device)):
-        return network(ids, mask).float()
+def _logits(network: Network, examples: Examples, rows: list[int]) -> Tensor:
+    device = next(network.parameters()).device
+    with torch.autocast(device.type, torch.bfloat16, enabled=_has_bfloat16(device)):
+        return network(*examples.inputs(rows, device)).float()
 
 
 @torch.no_grad()
 def predict(network: Network, examples: Examples) -> NDArray[np.float32]:
     """Logits for every row, in order."""
     network.eval()
-    device = next(network.parameters()).device
     batches = examples.batches(2048, np.random.default_rng(0))
-    logits = torch.cat([_logits(network, *examples.tensors(rows, device)[:2]) for rows in batches])
+    logits = torch.cat([_logits(network, examples, rows) for rows in batches])
     return logits.cpu().numpy()[np.argsort(np.concatenate(batches))]
 
 
@@ -81,26 +85,44 @@ def _optimisers(network: Network, settings: Settings) -> list[torch.optim.Optimi
     tables = [m for m in network.modules() if type(m) is nn.Embedding and m.weight.requires_grad]
     vocabulary = max(tables, key=lambda table: table.num_embeddings, default=None)
     optimisers: list[torch.optim.Optimizer] = []
-    dense = [parameter for parameter in network.parameters() if parameter.requires_grad]
     if vocabulary is not None:
         vocabulary.sparse = True
-        dense = [parameter for parameter in dense if parameter is not vocabulary.weight]
         optimisers.append(torch.optim.SparseAdam([vocabulary.weight]))
-    return [torch.optim.AdamW(dense, weight_decay=settings.weight_decay, fused=True), *optimisers]
+    encoder: list[nn.Parameter] = []
+    head: list[nn.Parameter] = []
+    for name, parameter in network.named_parameters():
+        if parameter.requires_grad and (vocabulary is None or parameter is not vocabulary.weight):
+            in_head = settings.head_learning_rate and not name.startswith("encoder.")
+            (head if in_head else encoder).append(parameter)
+    groups: list[dict[str, Any]] = [
+        {"params": encoder},
+        {"params": head, "peak": settings.head_learning_rate},
+    ]
+    groups = [group for group in groups if group["params"]]
+    return [torch.optim.AdamW(groups, weight_decay=settings.weight_decay, fused=True), *optimisers]
 
 
-def _learning_rate(step: int, steps: int, settings: Settings) -> float:
+def _share_of_peak_rate(step: int, steps: int, settings: Settings) -> float:
     warmup = max(1.0, settings.warmup_share * steps)
-    return settings.learning_rate * min(
-        (step + 1) / warmup, (steps - step) / max(1.0, steps - warmup)
-    )
+    return min((step + 1) / warmup, (steps - step) / max(1.0, steps - warmup))
+
+
+def _changing_weights(network: Network) -> dict[str, Tensor]:
+    """Frozen weights are left out of checkpoints: a vocabulary alone can take 700 MB."""
+    frozen = {name for name, weight in network.named_parameters() if not weight.requires_grad}
+    return {name: weight for name, weight in network.state_dict().items() if name not in frozen}
+
+
+def run_fingerprint(training: Examples, validation: Examples, settings: Settings) -> str:
+    chosen = {name: value for name, value in asdict(settings).items() if value is not None}
+    return f"{chosen} {training.fingerprint()} {validation.fingerprint()}"
 
 
 class _Checkpoint:
     def __init__(
-        self, path: Path, run: str, parts: list[nn.Module | torch.optim.Optimizer]
+        self, path: Path, run: str, network: Network, optimisers: list[torch.optim.Optimizer]
     ) -> None:
-        self._path, self._run, self._parts = path, run, parts
+        self._path, self._run, self._network, self._optimisers = path, run, network, optimisers
 
     def restore(self) -> _State:
         if not self._path.exists():
@@ -111,14 +133,16 @@ class _Checkpoint:
                 f"{self._path} belongs to a run with other data or settings. Delete it to start "
                 "afresh."
             )
-        for part, state in zip(self._parts, saved["parts"], strict=True):
-            part.load_state_dict(state)
+        weights, *states = saved["parts"]
+        self._network.load_state_dict(weights, strict=False)
+        for optimiser, state in zip(self._optimisers, states, strict=True):
+            optimiser.load_state_dict(state)
         return _State(**saved["state"])
 
     def save(self, state: _State) -> None:
         self._path.parent.mkdir(parents=True, exist_ok=True)
         unfinished = self._path.with_name(self._path.name + ".part")
-        parts = [part.state_dict() for part in self._parts]
+        parts = [_changing_weights(self._network), *(o.state_dict() for o in self._optimisers)]
         torch.save({"run": self._run, "parts": parts, "state": vars(state)}, unfinished)
         unfinished.replace(self._path)
 
@@ -129,11 +153,10 @@ def _validate(network: Network, validation: Examples, state: _State) -> None:
         torch.from_numpy(validation.labels),
     )
     device = next(network.parameters()).device
-    state.validation_losses.append(
-        network.loss(logits.to(device), labels.to(device)).item() / len(labels)
-    )
+    state.validation_losses.append(network.validation_loss(logits.to(device), labels.to(device)))
     if state.checks_since_best() == 0:
-        state.best_weights = {k: v.to("cpu", copy=True) for k, v in network.state_dict().items()}
+        weights = _changing_weights(network)
+        state.best_weights = {name: weight.to("cpu", copy=True) for name, weight in weights.items()}
 
 
 def train(
@@ -156,24 +179,28 @@ def train(
     batches = [
         b
         for _ in range(settings.epochs)
-        for b in training.batches(settings.tokens_per_batch, random)
+        for b in training.batches(settings.tokens_per_batch, random, settings.most_rows_per_batch)
     ]
     # One divisor for every batch, so that a row weighs the same whatever its length.
     rows_per_batch = settings.epochs * len(training) / len(batches)
     steps_between_checks = math.ceil(len(batches) / settings.epochs / settings.checks_per_epoch)
-    run = f"{asdict(settings)} {training.fingerprint()} {validation.fingerprint()}"
-    saved = _Checkpoint(checkpoint, run, [network, *optimisers])
+    run = run_fingerprint(training, validation, settings)
+    saved = _Checkpoint(checkpoint, run, network, optimisers)
+    dense = [weight for group in optimisers[0].param_groups for weight in group["params"]]
     state, saved_at = saved.restore(), time.monotonic()
 
     while state.step < len(batches) and state.checks_since_best() < settings.patience:
         network.train()
         torch.manual_seed(settings.seed * 1_000_003 + state.step)  # Dropout repeats after a resume.
-        ids, mask, labels = training.tensors(batches[state.step], device)
-        loss = network.loss(_logits(network, ids, mask), labels)
+        rows = batches[state.step]
+        labels = torch.from_numpy(training.labels[rows]).to(device)
+        loss = network.loss(_logits(network, training, rows), labels)
         (loss / rows_per_batch).backward()
-        nn.utils.clip_grad_norm_(optimisers[0].param_groups[0]["params"], 1.0, foreach=True)
+        nn.utils.clip_grad_norm_(dense, 1.0, foreach=True)
+        share = _share_of_peak_rate(state.step, len(batches), settings)
         for optimiser in optimisers:
-            optimiser.param_groups[0]["lr"] = _learning_rate(state.step, len(batches), settings)
+            for group in optimiser.param_groups:
+                group["lr"] = share * group.get("peak", settings.learning_rate)
             optimiser.step()
             optimiser.zero_grad()
         state.step += 1
@@ -185,10 +212,10 @@ def train(
             saved_at = time.monotonic()
         report(
             Progress(
-                state.step, len(batches), loss.item() / len(ids), tuple(state.validation_losses)
+                state.step, len(batches), loss.item() / len(rows), tuple(state.validation_losses)
             )
         )
 
-    network.load_state_dict(state.best_weights)
+    network.load_state_dict(state.best_weights, strict=False)
     network.to("cpu").eval()
     return state.validation_losses

@@ -6,20 +6,26 @@ import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 from transformers import AutoModel, AutoTokenizer, PreTrainedModel
+from transformers import logging as transformers_logging
 
 from hatesieve.errors import ModelError
 
 
 def load_encoder(name: str, **config: float) -> tuple[PreTrainedModel, Tokenizer]:
     """An encoder by hub name or folder; `config` overrides its configuration."""
+    # Transformers would otherwise draw a bar, and list each layer that it left out or made anew.
+    transformers_logging.set_verbosity_error()
+    transformers_logging.disable_progress_bar()
     try:
         # Eager attention is the faster one for short texts on a processor, and it exports cleanly.
         encoder = AutoModel.from_pretrained(
             name, attn_implementation="eager", dtype=torch.float32, **config
         )
         tokenizer: Tokenizer = AutoTokenizer.from_pretrained(name).backend_tokenizer
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, AttributeError) as error:
         raise ModelError(f"Cannot load the encoder {name}: {str(error).splitlines()[0]}") from error
+    if encoder.config.is_encoder_decoder:
+        encoder = encoder.get_encoder()
     tokenizer.no_padding()
     tokenizer.no_truncation()
     return encoder, tokenizer
@@ -31,6 +37,17 @@ class Network(nn.Module):
     def loss(self, logits: Tensor, labels: Tensor) -> Tensor:
         """The loss summed over the rows. A NaN label must add nothing."""
         raise NotImplementedError
+
+    def validation_loss(self, logits: Tensor, labels: Tensor) -> float:
+        """The engine keeps the weights for which this is lowest."""
+        return self.loss(logits, labels).item() / len(labels)
+
+
+def mean_of_tokens(tokens: Tensor, mask: Tensor | None) -> Tensor:
+    """(batch, tokens, width) to (batch, width). Without a mask, there is no padding."""
+    if mask is None:
+        return tokens.mean(dim=1)
+    return (tokens * mask[..., None]).sum(dim=1) / mask.sum(dim=1, keepdim=True)
 
 
 class MultiLabelNetwork(Network):
@@ -46,9 +63,7 @@ class MultiLabelNetwork(Network):
 
     def forward(self, ids: Tensor, mask: Tensor | None = None) -> Tensor:
         tokens = self.encoder(input_ids=ids, attention_mask=mask).last_hidden_state
-        if mask is None:
-            return self.head(tokens.mean(dim=1))
-        return self.head((tokens * mask[..., None]).sum(dim=1) / mask.sum(dim=1, keepdim=True))
+        return self.head(mean_of_tokens(tokens, mask))
 
     def loss(self, logits: Tensor, labels: Tensor) -> Tensor:
         weights = self.loss_weights * ~labels.isnan()

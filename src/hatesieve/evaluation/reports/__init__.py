@@ -10,10 +10,16 @@ from hatesieve.evaluation.reports.audit import audit_page
 from hatesieve.evaluation.reports.evaluation import evaluation_page
 from hatesieve.evaluation.reports.page import Page
 from hatesieve.evaluation.reports.profile import profile_page
+from hatesieve.evaluation.reports.training import training_page
 from hatesieve.extras import require_extra
 from hatesieve.scanning.output import whole_file
 
-_PAGES = {"evaluation": evaluation_page, "audit": audit_page, "profile": profile_page}
+_PAGES = {
+    "evaluation": evaluation_page,
+    "audit": audit_page,
+    "profile": profile_page,
+    "training": training_page,
+}
 
 
 def page_for(result: dict[str, Any]) -> Page:

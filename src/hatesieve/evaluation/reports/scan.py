@@ -1,8 +1,8 @@
 """The page for `scan`."""
 
 from hatesieve.evaluation.reports.page import Cell, Page, Plot, Section, Veiled, bar, number
+from hatesieve.labelling import UNKNOWN, possible_labels
 from hatesieve.model.manifest import Manifest
-from hatesieve.reading import UNKNOWN
 from hatesieve.scanning.summary import BINS, Summary
 from hatesieve.scanning.verdicts import ERROR
 
@@ -36,12 +36,7 @@ def _pile(summary: Summary, label: str, title: str, note: str, *, with_files: bo
 def scan_page(summary: Summary, manifest: Manifest, name: str) -> Page:
     many_files = len({e.file for examples in summary.examples.values() for e in examples}) > 1
     total, positive = max(summary.rows, 1), manifest.positive
-    labels = [
-        *manifest.labels,
-        manifest.otherwise,
-        UNKNOWN,
-        *([ERROR] if summary.labels[ERROR] else []),
-    ]
+    labels = dict.fromkeys([*possible_labels(manifest), *[ERROR] * (ERROR in summary.labels)])
     middles = [(place + 0.5) / BINS for place in range(BINS)]
     sections = [
         Section(

@@ -32,12 +32,12 @@ function rowItem(row, corrected) {
 
 function showRows({ counts, total, rows }) {
   if (!view) return;
-  const labels = [...model.labels, "unknown", "error"].filter((label) => counts[label] || label === view.label);
+  const labels = [...new Set([...model.labels, "unknown", "error"])].filter((label) => counts[label] || label === view.label);
   const tallies = labels.flatMap((label) => [" · ", labelTag(label), ` ${(counts[label] ?? 0).toLocaleString()}`]);
   byId("counts").replaceChildren(element("bdi", {}, `${status.name} (${status.column})`), ...tallies);
   byId("filter").replaceChildren(option("", "all"), ...labels.map((label) => option(label)));
   byId("filter").value = view.label;
-  byId("threshold").value = view.threshold ?? model.thresholds.en[model.positive];
+  byId("threshold").value = view.threshold ?? model.thresholds.en[model.positive] ?? 0.5;
   byId("threshold-value").value = view.threshold?.toFixed(2) ?? say("modelDefault");
   const corrected = corrections();
   byId("rows").replaceChildren(...rows.map((row) => rowItem(row, corrected)));

@@ -10,8 +10,9 @@ from tomllib import loads
 
 from hatesieve.corpora import EVERYDAY
 from hatesieve.text.perturbations import PERTURBATIONS
+from hatesieve.training.shipped.glossing import gloss
 from hatesieve.training.shipped.groups import GROUPS, any_word
-from hatesieve.training.shipped.samples import SCORES, Sample, target_labels
+from hatesieve.training.shipped.samples import DERIVED, EDITED, SCORES, Sample, target_labels
 
 # The disguises that normalisation cannot wholly undo, with their highest rates.
 _DISGUISES = {
@@ -27,7 +28,7 @@ _DISGUISES = {
 }
 # Their labels depend on what is said of a group, and little on which group it is.
 _SWAPPABLE = {
-    "en": ("dynahate", "hatemoji_build", "measuring_hate", "stormfront", "cad"),
+    "en": ("dynahate", "hatemoji_build", "measuring_hate", "stormfront", "cad", EDITED),
     "ar": (
         "egyptian",
         "osact4",
@@ -53,6 +54,9 @@ _UNKIND = re.compile(
 )
 _HARMLESS = dict.fromkeys(SCORES, 0.0)
 _WRITTEN = loads((files(__package__) / "harmless.toml").read_text("utf-8"))
+_MENTIONS = loads((files(__package__) / "mentions.toml").read_text("utf-8"))
+# Their labels turn on what a sentence says, not on idiom that a gloss would lose.
+_GLOSSED = ("dynahate", "hatemoji_build", "measuring_hate", "cad", "toxic_spans", EDITED)
 _NAME_SLOTS = {
     "people": re.compile(r"\b(?:tom|mary|john)\b|\[name\]"),
     "places": any_word(["boston", "tokyo", "london", "japan", "australia", "paris", "town"]),
@@ -72,7 +76,7 @@ class Deriver:
         self._language, self._random, self._groups = language, random, GROUPS[language]
         own = [s for s in samples if s.language == language and len(s.text) <= 140]
         self._hateful = [s for s in own if s.is_hate and s.corpus in _SWAPPABLE[language]]
-        self._not_hateful = [s for s in own if s.labels.get("hate") == 0]
+        self._not_hateful = [s for s in own if s.labels.get("hate", 1) < 0.1]
         self._fillers = {
             name: [
                 s
@@ -81,6 +85,22 @@ class Deriver:
             ]
             for name, corpus in EVERYDAY.items()
         }
+        self._to_gloss = [
+            s for s in samples if s.corpus in _GLOSSED and len(s.text) <= 120 and "hate" in s.labels
+        ]
+        self._prose = [
+            s.text
+            for s in samples
+            if s.corpus == "wiki_toxicity" and s.labels.get("offensive") == 0 and len(s.text) > 140
+        ]
+        self._edgy = [
+            s
+            for s in samples
+            if s.corpus in (EVERYDAY[language], "wiki_toxicity", "arsarcasm")
+            and s.language == language
+            and len(s.text) <= 200
+            and (_UNKIND.search(s.text) or self._groups.targets_in(s.text))
+        ]
         self._polite = [
             s for s in own if s.corpus in _POLITE_CORPORA and s.labels.get("offensive", 1) < 0.1
         ]
@@ -122,7 +142,7 @@ class Deriver:
         )
 
     def _made(self, text: str, labels: dict[str, float]) -> Sample:
-        return Sample(text, "derived", self._language, labels)
+        return Sample(text, DERIVED, self._language, labels)
 
     def can_swap(self, sample: Sample) -> bool:
         fits = sample.corpus in _SWAPPABLE[self._language] and "hate" in sample.labels
@@ -183,6 +203,38 @@ class Deriver:
             lambda found: name + " are" * bool(found["are"]), sample.text, count=1
         )
         return self._made(text, sample.labels | {"hate": 1.0} | target_labels(frozenset({target})))
+
+    def glossed(self) -> Sample:
+        """An English row in rough Arabic."""
+        while True:
+            sample = self._random.choice(self._to_gloss)
+            clear = abs(sample.labels["hate"] - 0.5) > 0.2
+            if clear and (text := gloss(sample.text, self._random)):
+                return self._made(text, sample.labels)
+
+    def written(self) -> Sample:
+        """A harmless sentence of `mentions.toml`, about any group."""
+        text = self._random.choice(_MENTIONS[self._language]["mentions"]).format(
+            people=self._groups.pick("plural", self._random)[0],
+            kind=self._groups.pick("adjective", self._random)[0],
+        )
+        return self._made(text, _HARMLESS)
+
+    def reported(self) -> Sample:
+        """Hate, quoted by someone who objects to it."""
+        quotation = self._random.choice(self._plain_attacks).text.rstrip(".")
+        frame = self._random.choice(_MENTIONS[self._language]["reports"])
+        return self._made(frame.format(quote=quotation), {"hate": 0.0})
+
+    def edgy(self) -> Sample:
+        """An everyday row that is unkind or names a group: the kind that draws false alarms."""
+        return self._random.choice(self._edgy)
+
+    def excerpt(self) -> Sample:
+        """Part of a long harmless comment, as a window of it would be."""
+        words = self._random.choice(self._prose).split()
+        start = self._random.randrange(max(1, len(words) - 30))
+        return self._made(" ".join(words[start : start + self._random.randint(15, 45)]), _HARMLESS)
 
     def polite(self) -> Sample:
         return self._random.choice(self._polite)

@@ -10,18 +10,17 @@ from tomllib import loads
 from hatesieve.corpora import EVERYDAY
 from hatesieve.text.steps import NORMALISATION, Preparer
 from hatesieve.training.shipped.derived import Deriver, disguised
-from hatesieve.training.shipped.samples import Sample
+from hatesieve.training.shipped.samples import Sample, without_test_texts
 
-_PLAN = loads((files(__package__) / "mix.toml").read_text("utf-8"))
+PLANS = loads((files(__package__) / "mix.toml").read_text("utf-8"))
 _DISGUISED_SHARE_OF_REPEATS = 0.3
-_DISGUISED_SHARE = 0.04
 
 
 def _drawn(
     pool: list[Sample], count: int, derivers: dict[str, Deriver], random: Random
 ) -> Iterator[Sample]:
     random.shuffle(pool)
-    # The rows that the teacher scored carry more labels, so they go first.
+    # The rows that a teacher scored carry more labels, so they go first.
     pool.sort(key=lambda sample: not sample.taught)
     for index, sample in enumerate(islice(cycle(pool), count)):
         repeat, deriver = index >= len(pool), derivers[sample.language]
@@ -33,28 +32,21 @@ def _drawn(
             yield sample
 
 
-def draw_mix(
-    samples: Sequence[Sample], *, window: int, scale: float, finish: bool = False
-) -> list[Sample]:
-    """`scale` multiplies every count. Rows longer than a window are left to the sieve."""
-    random = Random(finish)
-    main_scale = scale * _PLAN["finish"]["share"] if finish else scale
-    derived = [
-        (_PLAN["derived"], main_scale),
-        (_PLAN["finish"]["derived"] if finish else {}, scale),
-    ]
-    samples = [sample for sample in samples if len(sample.text) <= window]
+def draw_mix(samples: Sequence[Sample], name: str) -> list[Sample]:
+    """The rows of the pass that has this name."""
+    plan = PLANS[name]
+    random = Random(plan["seed"])
     derivers = {language: Deriver(samples, language, random) for language in EVERYDAY}
+    samples = [sample for sample in samples if len(sample.text) <= plan["longest"]]
     mix: list[Sample] = []
-    for name, counts in _PLAN["corpora"].items():
+    for corpus, counts in plan["corpora"].items():
         for hate, count in zip((True, False), counts, strict=True):
-            pool = [s for s in samples if s.corpus == name and s.is_hate is hate]
-            mix += _drawn(pool, round(count * main_scale), derivers, random)
-    for plan, factor in derived:
-        for kind, counts in plan.items():
-            for deriver, count in zip(derivers.values(), counts, strict=True):
-                mix += [getattr(deriver, kind)() for _ in range(round(count * factor))]
+            pool = [s for s in samples if s.corpus == corpus and s.is_hate is hate]
+            mix += _drawn(pool, count, derivers, random)
+    for kind, counts in plan["derived"].items():
+        for deriver, count in zip(derivers.values(), counts, strict=True):
+            mix += [getattr(deriver, kind)() for _ in range(count)]
     # Harmless rows are disguised as often as hateful ones, or disguise itself would mean hate.
-    mix = [disguised(s, random) if random.random() < _DISGUISED_SHARE else s for s in mix]
+    mix = [disguised(s, random) if random.random() < plan["disguised"] else s for s in mix]
     texts = Preparer(NORMALISATION)([sample.text for sample in mix])
-    return [replace(sample, text=text) for sample, text in zip(mix, texts, strict=True)]
+    return without_test_texts([replace(s, text=text) for s, text in zip(mix, texts, strict=True)])

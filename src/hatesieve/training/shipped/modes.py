@@ -11,8 +11,10 @@ from hatesieve.corpora import EVERYDAY
 from hatesieve.model.manifest import Manifest, Mode, PerLanguage
 from hatesieve.model.scorer import Calibration
 from hatesieve.text.language import LANGUAGES
+from hatesieve.text.steps import NORMALISATION, Preparer
 from hatesieve.training.calibration import best_f1_threshold, fit_calibration, threshold_for_rate
-from hatesieve.training.shipped.samples import SCORES, Sample, label_array
+from hatesieve.training.shipped.glossing import gloss
+from hatesieve.training.shipped.samples import DERIVED, SCORES, Sample, label_array
 
 LABELS = ("hate", "offensive")
 # The most rows that each corpus gives, and how much each of its rows counts.
@@ -26,7 +28,7 @@ _ROWS = {
 _OTHER_ROWS = 400
 # Of the Arabic corpora that label hate, OSACT's share of it is the nearest to real traffic's.
 _WEIGHTS = {"osact4": 4.0, "osact5": 4.0}
-_EVERYDAY_ALARMS = {"hate": 0.008, "offensive": 0.02}
+_EVERYDAY_ALARMS = {"hate": 0.005, "offensive": 0.02}
 # The model cannot read other languages, so there only its surest alarms count.
 _FOREIGN_THRESHOLD = 0.9
 _KEPT_WHEN_SKIPPING = {"hate": 0.997, "offensive": 0.985}
@@ -37,11 +39,17 @@ def calibration_rows(validation: Sequence[Sample], window: int) -> list[Sample]:
     for sample in validation:
         if len(sample.text) <= window:
             by_corpus.setdefault(sample.corpus, []).append(sample)
-    return [
+    real = [
         sample
         for name, rows in by_corpus.items()
         for sample in Random(0).sample(rows, min(len(rows), _ROWS.get(name, _OTHER_ROWS)))
     ]
+    # The Arabic corpora's hate is nearly all insults. Glosses add some that is calmly worded.
+    random = Random(0)
+    stated = [s for name in ("dynahate", "hatemoji_build") for s in by_corpus.get(name, ())]
+    glosses = Preparer(NORMALISATION)([gloss(sample.text, random) or "" for sample in stated])
+    pairs = zip(glosses, stated, strict=True)
+    return real + [Sample(text, DERIVED, "ar", sample.labels) for text, sample in pairs if text]
 
 
 class ModeFitter:

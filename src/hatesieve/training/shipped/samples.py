@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,12 +11,14 @@ from numpy.typing import NDArray
 from hatesieve.corpora import EVERYDAY, Row, corpora
 from hatesieve.text.overlap import content_hashes
 from hatesieve.text.steps import Preparer
+from hatesieve.training.shipped.detoxify import detoxify_scores
 from hatesieve.training.shipped.groups import GROUPS
-from hatesieve.training.shipped.teacher import teacher_scores
 
 MINOR_SCORES = ("insult", "threat", "profanity", "severe")
 SCORES = ("hate", "offensive", *MINOR_SCORES)
 TARGETS = ("ethnicity", "religion", "gender", "sexuality", "disability", "age", "other")
+# In place of a corpus, for rows labelled by a rule and for those labelled by the teacher.
+DERIVED, EDITED = "derived", "edited"
 
 # These corpora's annotators often marked African-American English itself as abuse.
 _DIALECT_BIASED = ("davidson", "measuring_hate", "hatexplain", "sbic", "olid")
@@ -37,7 +40,7 @@ _INSULT_BY_PROXY = ("osact4", "lhsab", "thsab", "egyptian")
 class Sample:
     """A prepared text. `labels` holds scores and targets; what is absent is unknown.
 
-    `taught` says that the teacher scored the text.
+    `taught` says that a teacher scored the text.
     """
 
     text: str
@@ -49,7 +52,7 @@ class Sample:
 
     @property
     def is_hate(self) -> bool:
-        return self.labels.get("hate") == 1
+        return self.labels.get("hate", 0) >= 0.5
 
 
 def target_labels(targets: frozenset[str]) -> dict[str, float]:
@@ -93,18 +96,29 @@ def _completed_labels(
     return labels
 
 
+@cache
+def _test_hashes() -> frozenset[int]:
+    texts = [
+        row.text
+        for corpus in corpora().values()
+        for row in corpus.read()
+        # HatEval's validation split is our test of a corpus never seen.
+        if row.split == "test" or (row.split == "validation" and corpus.use != "train")
+    ]
+    return frozenset(content_hashes(texts).tolist())
+
+
+def without_test_texts(samples: Sequence[Sample]) -> list[Sample]:
+    """A short sentence that was made by rule can turn out to be one of a test suite's."""
+    hashes = content_hashes([sample.text for sample in samples]).tolist()
+    return [s for s, key in zip(samples, hashes, strict=True) if key not in _test_hashes()]
+
+
 def load_samples() -> tuple[list[Sample], list[Sample]]:
     """Training and validation samples. No text is in both, and none is in any test split."""
     prepare = Preparer()
     rows = {name: corpus.read() for name, corpus in corpora().items()}
-    held_out = [
-        row.text
-        for name, corpus in corpora().items()
-        for row in rows[name]
-        # HatEval's validation split is our test of a corpus never seen.
-        if row.split == "test" or (row.split == "validation" and corpus.use != "train")
-    ]
-    taken = set(content_hashes(held_out).tolist())
+    taken = set(_test_hashes())
     samples: dict[str, list[Sample]] = {"validation": [], "train": []}
     for split, chosen in samples.items():
         for name, corpus in corpora().items():
@@ -113,7 +127,7 @@ def load_samples() -> tuple[list[Sample], list[Sample]]:
                 part += [Row(row.details["english"], row.split, row.labels) for row in part]
             raw = [row.text for row in part]
             columns = zip(
-                part, prepare(raw), content_hashes(raw).tolist(), teacher_scores(raw), strict=True
+                part, prepare(raw), content_hashes(raw).tolist(), detoxify_scores(raw), strict=True
             )
             for row, text, key, teacher in columns:
                 language = "en" if name == "tatoeba" and not row.details else corpus.language

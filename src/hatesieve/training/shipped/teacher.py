@@ -1,79 +1,115 @@
-"""Detoxify's scores for a sample of English rows: few corpora label the four minor scores."""
+"""The English teacher: RoBERTa, fine-tuned on our mix, labels rows for the small model to learn."""
 
-import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
+from random import Random
 
-import numpy as np
 import torch
-from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-from hatesieve.corpora import corpus
-from hatesieve.text.hashes import text_hashes
+from hatesieve.detector import allowed_cores
+from hatesieve.model.folder import NETWORK, TOKENIZER
+from hatesieve.model.network import OnnxNetwork
+from hatesieve.model.scorer import probabilities
+from hatesieve.text.steps import Preparer
+from hatesieve.training.batches import Examples
+from hatesieve.training.engine import Progress, Settings, train
+from hatesieve.training.export import export_network
+from hatesieve.training.networks import MultiLabelNetwork, load_encoder
+from hatesieve.training.shipped.edits import Editor
+from hatesieve.training.shipped.groups import GROUPS
+from hatesieve.training.shipped.mix import PLANS, draw_mix
+from hatesieve.training.shipped.samples import (
+    EDITED,
+    Sample,
+    label_array,
+    target_labels,
+    without_test_texts,
+)
+from hatesieve.training.shipped.stored_scores import read_scores, write_scores
 
-TEACHER = "unitary/toxic-bert"
+TEACHER = "FacebookAI/roberta-base"
 SCORES_FILE = Path(__file__).with_name("teacher_scores.npz")
-_OUR_NAMES = {
-    "toxic": "offensive",
-    "insult": "insult",
-    "threat": "threat",
-    "obscene": "profanity",
-    "severe_toxic": "severe",
-}
-_LONGEST_TEXT = 160
-_SAMPLE = {
-    "dynahate": 13_000,
-    "goemotions": 7_000,
-    "davidson": 2_000,
-    "toxic_spans": 1_500,
-    "measuring_hate": 1_500,
-    "olid": 1_000,
-    "hatexplain": 500,
-    "gab_hate": 1_000,
-    "hatemoji_build": 1_500,
-}
+_SETTINGS = Settings(epochs=1, learning_rate=5e-5, tokens_per_batch=640, checks_per_epoch=3)
+_NAMES = ("hate", "offensive")
+_FROZEN_LAYERS, _MAX_TOKENS, _VALIDATION_ROWS = 4, 96, 400
+_PLAN = PLANS["lessons"]
 
 
-def teacher_scores(texts: Iterable[str]) -> list[dict[str, float]]:
-    """The teacher's stored scores for each text; empty for a text outside its sample."""
-    if not SCORES_FILE.exists():
-        _score_sample()
-    with np.load(SCORES_FILE) as stored:
-        known = dict(zip(stored["hashes"].tolist(), (stored["scores"] / 255).tolist(), strict=True))
-    found = (known.get(key) for key in text_hashes(texts).tolist())
-    return [dict(zip(_OUR_NAMES.values(), row, strict=True)) if row else {} for row in found]
+def _teacher_input(texts: Sequence[str]) -> list[str]:
+    """RoBERTa's tokens hold the space before a word, so the first word needs one too."""
+    return [f" {text}" for text in Preparer(["emoji", "squeeze"])(texts)]
 
 
-def _sample() -> list[str]:
-    chosen: set[str] = set()
-    for name, size in _SAMPLE.items():
-        rows = [row for row in corpus(name).read() if len(row.text) <= _LONGEST_TEXT]
-        random.Random(0).shuffle(rows)
-        for split, count in (("train", size), ("validation", size // 20), ("test", size // 20)):
-            # Hateful rows are known to be offensive, so the teacher adds less to them.
-            useful = [
-                row.text
-                for index, row in enumerate(rows)
-                if row.split == split and (not row.labels.get("hate") or index % 3 == 0)
-            ]
-            chosen.update(useful[:count])
-    return sorted(chosen)
+def lessons(training: Sequence[Sample]) -> list[Sample]:
+    """The rows for the teacher to label: some of each corpus, and edited sentences."""
+    random = Random(_PLAN["seed"])
+    rows = []
+    for name, (count, _) in _PLAN["corpora"].items():
+        pool = [s for s in training if s.corpus == name and len(s.text) <= _PLAN["longest"]]
+        # What names no group and is not called hate is seldom in doubt.
+        doubtful = [s for s in pool if s.is_hate or GROUPS["en"].targets_in(s.text)]
+        rows += random.sample(doubtful, min(count, len(doubtful)))
+    editor = Editor(training, random)
+    edits = (getattr(editor, kind)() for kind, n in _PLAN["edits"].items() for _ in range(n))
+    known = {sample.text for sample in training}
+    return rows + [Sample(t, EDITED, "en", {}) for t in dict.fromkeys(edits) if t not in known]
 
 
-def _score_sample() -> None:
-    texts = _sample()
-    scores = np.rint(_predict(texts) * 255).astype(np.uint8)
-    np.savez_compressed(SCORES_FILE, hashes=text_hashes(texts), scores=scores)
+def train_teacher(
+    training: Sequence[Sample],
+    validation: Sequence[Sample],
+    work: Path,
+    report: Callable[[Progress], None],
+) -> None:
+    """Train it, and store its scores for the lessons."""
+    torch.manual_seed(_SETTINGS.seed)
+    encoder, tokenizer = load_encoder(
+        TEACHER, hidden_dropout_prob=0.0, attention_probs_dropout_prob=0.0
+    )
+    encoder.embeddings.requires_grad_(False)
+    encoder.encoder.layer[:_FROZEN_LAYERS].requires_grad_(False)
+    network = MultiLabelNetwork(encoder, loss_weights=(1.0, 0.3))
+    short = [s for s in validation if s.corpus == "dynahate" and len(s.text) <= 120]
+    watched = Random(0).sample(short, _VALIDATION_ROWS)
+    mix, checks = (
+        Examples.encode(
+            _teacher_input([s.text for s in rows]), label_array(rows)[:, :2], tokenizer, _MAX_TOKENS
+        )
+        for rows in (draw_mix(training, "teacher"), watched)
+    )
+    train(network, mix, checks, _SETTINGS, checkpoint=work / "checkpoint.pt", report=report)
+
+    sample = _teacher_input([s.text for s in watched[:100]])
+    export_network(network, tokenizer, work, prepared=sample, steps=(), max_tokens=_MAX_TOKENS)
+    runtime = OnnxNetwork(work / NETWORK, work / TOKENIZER, steps=(), max_tokens=_MAX_TOKENS)
+    texts = [row.text for row in lessons(training)]
+    logits = runtime.logits(_teacher_input(texts), allowed_cores())
+    write_scores(SCORES_FILE, texts, probabilities(logits))
 
 
-@torch.inference_mode()
-def _predict(texts: Sequence[str]) -> np.ndarray:
-    tokenizer = AutoTokenizer.from_pretrained(TEACHER)
-    network = AutoModelForSequenceClassification.from_pretrained(TEACHER).eval()
-    columns = [network.config.label2id[name] for name in _OUR_NAMES]
-    order = np.argsort([len(ids) for ids in tokenizer(list(texts))["input_ids"]])
-    scores = np.empty((len(texts), len(columns)), dtype=np.float32)
-    for rows in np.array_split(order, len(order) // 48 + 1):
-        batch = tokenizer([texts[row] for row in rows], padding=True, return_tensors="pt")
-        scores[rows] = network(**batch).logits.sigmoid()[:, columns].numpy()
-    return scores
+def _relabelled(sample: Sample, scores: dict[str, float]) -> Sample:
+    """The teacher's `hate`, weighed with the corpus's own as far as that fits our definition."""
+    trust = _PLAN["corpora"][sample.corpus][1] if "hate" in sample.labels else 0.0
+    hate = trust * sample.labels.get("hate", 0.0) + (1 - trust) * scores["hate"]
+    named = GROUPS["en"].targets_in(sample.text)
+    targets = target_labels(named) if hate >= 0.5 and len(named) == 1 else {}
+    # A corpus of hate calls its hate offensive; that goes when the hate does.
+    own = {} if sample.is_hate else sample.labels
+    offensive = max(hate, own.get("offensive", scores["offensive"]))
+    labels = targets | sample.labels | {"hate": hate, "offensive": offensive}
+    return replace(sample, labels=labels, taught=True)
+
+
+def with_lessons(training: Sequence[Sample]) -> list[Sample]:
+    """The training rows, relabelled where the teacher read them, and the edited sentences."""
+    rows = lessons(training)
+    found = read_scores(SCORES_FILE, [row.text for row in rows], _NAMES)
+    taught = {
+        (row.corpus, row.text): _relabelled(row, scores)
+        for row, scores in zip(rows, found, strict=True)
+        if scores
+    }
+    return [taught.pop((s.corpus, s.text), s) for s in training] + without_test_texts(
+        list(taught.values())
+    )

@@ -17,10 +17,13 @@ from hatesieve.training.vocabulary import prune_vocabulary
 
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 LAYERS = 8
-NETWORK_STEPS = ("emoji", "squeeze")
+NETWORK_STEPS = ("spelling", "emoji", "squeeze")
 MAX_TOKENS = 128
-SETTINGS = Settings(epochs=1, learning_rate=1.2e-4, checks_per_epoch=8, tokens_per_batch=1024)
-FINISH_SETTINGS = Settings(epochs=1, learning_rate=5e-5, checks_per_epoch=1, tokens_per_batch=1024)
+# By pass, in order. `mix.toml` gives each pass's rows.
+PASSES = {
+    "broad": Settings(epochs=1, learning_rate=1.2e-4, checks_per_epoch=8),
+    "taught": Settings(epochs=1, learning_rate=1e-4, warmup_share=0.03),
+}
 _LOSS_WEIGHTS = (1.0, 0.6, *[0.3] * len(MINOR_SCORES), *[0.15] * len(TARGETS))
 _VALIDATION_ROWS = 2500
 _prepare = Preparer(NETWORK_STEPS)
@@ -32,7 +35,7 @@ def _examples(samples: Sequence[Sample], tokenizer: Tokenizer) -> Examples:
 
 
 def untrained_transformer(mix: Sequence[Sample]) -> tuple[MultiLabelNetwork, Tokenizer]:
-    torch.manual_seed(SETTINGS.seed)
+    torch.manual_seed(0)
     # Most rows are seen once, so dropout would only cost time.
     encoder, tokenizer = load_encoder(
         ENCODER, num_hidden_layers=LAYERS, hidden_dropout_prob=0.0, attention_probs_dropout_prob=0.0
@@ -41,34 +44,28 @@ def untrained_transformer(mix: Sequence[Sample]) -> tuple[MultiLabelNetwork, Tok
     return MultiLabelNetwork(encoder, loss_weights=_LOSS_WEIGHTS), tokenizer
 
 
-def train_transformer(
+def train_pass(
+    network: MultiLabelNetwork,
+    tokenizer: Tokenizer,
+    name: str,
     mix: Sequence[Sample],
-    finish: Sequence[Sample],
     validation: Sequence[Sample],
     *,
     work: Path,
     report: Callable[[Progress], None],
-) -> tuple[MultiLabelNetwork, Tokenizer]:
-    network, tokenizer = untrained_transformer(mix)
+) -> None:
     # Validation follows the mix, so that the large everyday corpora do not decide when to stop.
     by_corpus: dict[str, list[Sample]] = {}
     for sample in validation:
         by_corpus.setdefault(sample.corpus, []).append(sample)
-    random = Random(SETTINGS.seed)
+    random = Random(0)
     names = random.sample([s.corpus for s in mix if s.corpus in by_corpus], _VALIDATION_ROWS)
     watched = [random.choice(by_corpus[name]) for name in names]
-    validation_rows = _examples(watched, tokenizer)
-    for name, rows, settings in (
-        ("checkpoint", mix, SETTINGS),
-        ("finish", finish, FINISH_SETTINGS),
-    ):
-        examples = _examples(rows, tokenizer)
-        train(
-            network,
-            examples,
-            validation_rows,
-            settings,
-            checkpoint=work / f"{name}.pt",
-            report=report,
-        )
-    return network, tokenizer
+    train(
+        network,
+        _examples(mix, tokenizer),
+        _examples(watched, tokenizer),
+        PASSES[name],
+        checkpoint=work / f"{name}.pt",
+        report=report,
+    )

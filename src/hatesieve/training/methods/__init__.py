@@ -1,0 +1,1 @@
+"""A file for each method: its network and its settings. `options.METHODS` lists them."""
