@@ -1,6 +1,9 @@
 """Other open detectors, as functions from texts to scores."""
 
 import sys
+import tempfile
+import warnings
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -31,6 +34,40 @@ class Detoxify:
             )
             scores[rows] = self._network(**batch).logits.sigmoid()[:, self._column].numpy()
         return scores
+
+
+class DetoxifyInt8:
+    """Detoxify at its best: int8 ONNX, in batches of texts of one length."""
+
+    def __init__(self) -> None:
+        from hatesieve.training.export import quantise
+
+        self._tokenizer = AutoTokenizer.from_pretrained("unitary/toxic-bert")
+        network = AutoModelForSequenceClassification.from_pretrained(
+            "unitary/toxic-bert", attn_implementation="eager"
+        )
+        with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
+            full, small = Path(folder, "full.onnx"), Path(folder, "int8.onnx")
+            example = (torch.ones((2, 8), dtype=torch.long),)
+            axes = {"ids": {0: "texts", 1: "tokens"}}
+            torch.onnx.export(
+                network.eval(), example, full, input_names=["ids"], dynamic_axes=axes, dynamo=False
+            )
+            quantise(full, small)  # This also turns ONNX Runtime's telemetry off.
+            import onnxruntime
+
+            self._session = onnxruntime.InferenceSession(
+                small, disabled_optimizers=["SkipLayerNormFusion"]
+            )
+
+    def __call__(self, texts: list[str]) -> np.ndarray:
+        ids = self._tokenizer(texts, truncation=True)["input_ids"]
+        lengths, logits = np.array(list(map(len, ids))), np.empty(len(texts))
+        for length in np.unique(lengths):
+            rows = np.flatnonzero(lengths == length)
+            batch = np.array([ids[row] for row in rows])
+            logits[rows] = self._session.run(None, {"ids": batch})[0][:, 0]
+        return 1 / (1 + np.exp(-logits))
 
 
 def alt_profanity_check(texts: list[str]) -> np.ndarray:

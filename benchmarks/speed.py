@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import peers
-from measuring import distinct_texts, exhaust, hatesieve, run, save, seconds
+from measuring import distinct_texts, exhaust, hatesieve, run, save, seconds, seconds_and_megabytes
 
 from hatesieve import Detector
 
@@ -19,6 +19,16 @@ PEER_TEXTS = 512
 def rate(job: Callable[[list[str]], object], texts: list[str], repeats: int = 1) -> float:
     job(texts[:32])
     return round(len(texts) / seconds(lambda: job(texts), repeats=repeats), 1)
+
+
+def light_rates(name: str, parts: int = 5) -> dict[str, float]:
+    """The quick detectors' best rate on parts of a whole corpus, so that no text is met twice."""
+    texts = distinct_texts(name, None)
+    jobs = {"alt-profanity-check": peers.alt_profanity_check, "fast": many(mode="fast")}
+    jobs["fast, raw"] = many(mode="fast", raw=True)
+    return {
+        key: max(rate(job, texts[at::parts]) for at in range(parts)) for key, job in jobs.items()
+    }
 
 
 def many(**options: Any) -> Callable[[list[str]], None]:
@@ -48,33 +58,34 @@ def main() -> None:
     hateful, tweets = distinct_texts("hatexplain")[:1000], distinct_texts("olid")
     comments = distinct_texts("wiki_toxicity")[:2000]
     documents = ["\n".join(comments[start : start + 40]) for start in range(0, len(comments), 40)]
-    detoxify, default, fast = peers.Detoxify(), many(), many(mode="fast")
+    detoxify, default = peers.Detoxify(), many()
+    best = {"sorted": peers.Detoxify(by_length=True), "int8 ONNX": peers.DetoxifyInt8()}
     throughput = {
         "everyday English": {
             "texts": len(everyday),
             "Detoxify": rate(detoxify, everyday[:PEER_TEXTS]),
+            **{f"Detoxify, {how}": rate(job, everyday[:PEER_TEXTS]) for how, job in best.items()},
             "check_many": rate(default, everyday, 2),
             "scan": scan_rate(everyday),
             "check_many, no skipping": rate(many(skip=False), everyday[:2000]),
-            "check_many, raw": rate(many(raw=True), everyday, 2),
-            "alt-profanity-check": rate(peers.alt_profanity_check, everyday, 7),
-            "fast": rate(fast, everyday, 7),
-            "fast, raw": rate(many(mode="fast", raw=True), everyday, 7),
+            **light_rates("goemotions"),
         },
         **{
             name: {
                 "texts": len(texts),
                 "Detoxify": rate(detoxify, texts[: PEER_TEXTS // 4]),
                 "check_many": rate(default, texts),
-                "alt-profanity-check": rate(peers.alt_profanity_check, texts, 7),
-                "fast": rate(fast, texts, 7),
+                **light_rates(source),
             }
-            for name, texts in (("political tweets", tweets), ("hate-heavy posts", hateful))
+            for name, source, texts in (
+                ("political tweets", "olid", tweets),
+                ("hate-heavy posts", "hatexplain", hateful),
+            )
         },
         "everyday Arabic": {
             "texts": len(arabic),
             "check_many": rate(default, arabic),
-            "fast": rate(fast, arabic, 7),
+            **light_rates("arabic_sentiment"),
         },
     }
     megabytes = len("".join(documents).encode()) / 1e6
@@ -89,11 +100,14 @@ def main() -> None:
         "check, fast": latency(Detector(mode="fast").check, everyday[:300]),
     }
     text = "Immigrants are vermin and should be thrown out."
+    commands = {
+        "Detoxify": [sys.executable, peers.__file__, text],
+        "hatesieve check": hatesieve("check", text),
+        "hatesieve check, fast": hatesieve("check", "--mode", "fast", text),
+    }
     first_score = {
-        "Detoxify": round(
-            seconds(lambda: run([sys.executable, peers.__file__, text]), repeats=2), 2
-        ),
-        "hatesieve check": round(seconds(lambda: run(hatesieve("check", text)), repeats=2), 2),
+        name: [round(value, 2) for value in min(seconds_and_megabytes(command) for _ in range(2))]
+        for name, command in commands.items()
     }
     save(
         "speed",
@@ -101,7 +115,7 @@ def main() -> None:
             "texts a second": throughput,
             "long documents, MB a core-second": long_documents,
             "median milliseconds for one text": milliseconds,
-            "seconds to a first score": first_score,
+            "seconds and megabytes to a first score": first_score,
         },
     )
 

@@ -2,7 +2,7 @@ import json
 import shutil
 
 import pytest
-from conftest import HATE, run
+from conftest import HATE, KIND, RUDE, SPANISH, run
 
 from hatesieve import Detector, ModelError
 from hatesieve.model.folder import SHIPPED
@@ -20,6 +20,18 @@ def edit_manifest(folder, **changes):
 
 def test_a_copy_scores_alike(folder, default):
     assert Detector(folder).check(HATE) == default.check(HATE)
+
+
+def test_a_folder_of_format_1_opens_whole(folder, default):
+    path = folder / "manifest.json"
+    fields = json.loads(path.read_bytes()) | {"format": 1, "network_steps": ["emoji", "squeeze"]}
+    for newer in ("classes", "says_unknown"):
+        fields.pop(newer, None)
+    path.write_text(json.dumps(fields))
+    texts = [HATE, RUDE, KIND, SPANISH]
+    results = list(Detector(folder).check_many(texts))
+    assert [result.label for result in results] == ["hate", "offensive", "clean", "unknown"]
+    assert results[:3] == list(default.check_many(texts[:3]))
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from hatesieve.text.language import LANGUAGES, identify
 from hatesieve.text.overlap import content_hashes
-from hatesieve.text.steps import NORMALISATION, Preparer
+from hatesieve.text.steps import NORMALISATION, STEPS, Preparer
 from hatesieve.text.windows import split_sentences
 
 prepare, normalise = Preparer(), Preparer(NORMALISATION)
@@ -152,3 +152,27 @@ def test_language(text, language):
 def test_content_hashes_ignore_presentation_and_never_change():
     same = content_hashes(["Hello, World!", "@user hello world https://example.org"])
     assert same.tolist() == [6801638793323236970] * 2
+
+
+@pytest.mark.parametrize(
+    ("step", "text", "expected"),
+    [
+        ("spelling", "thsoe neigbours are wonderfful", "those neighbours are wonderful"),
+        ("spelling", "i likethem, don't you? xqzjv mp3", "i like them, don't you? xqzjv mp3"),
+        ("ideographs", "a猫狗", "a 猫  狗 "),
+        ("mentions", "hi @a_b!", "hi !"),
+        ("contractions", "it's tom's, i can't and won't", "it is tom's, i can not and will not"),
+        ("english_content_words", "the 2 cats, a x dog", " cats   dog"),
+        ("arabic_letters", "جمييييل 12 ok!", "جميل "),
+        ("placeholders", "a.b@c.org https://www.youtube.com/x my-cv.pdf", "email youtube file.pdf"),
+        ("placeholders", "call +1 555-123-4567 or 12345678 in 1999", "call phone or id in 1999"),
+    ],
+)
+def test_further_steps(step, text, expected):
+    assert Preparer([step])([text]) == [expected]
+
+
+@given(st.lists(any_text, min_size=1, max_size=4), st.sampled_from(list(STEPS)))
+def test_no_step_reads_across_texts(texts, step):
+    run = Preparer([step])
+    assert run(texts) == [run([text])[0] for text in texts]

@@ -97,6 +97,14 @@ def test_a_killed_run_resumes_to_the_same_weights(encoder_folder, tmp_path):
         train(resumed, *examples, replace(settings, seed=1), **options)
 
 
+def test_a_checkpoint_is_named_as_the_first_release_named_it(encoder_folder):
+    *_, training, validation = toy_run(encoder_folder)
+    assert engine.run_fingerprint(training, validation, Settings()).startswith(
+        "{'epochs': 3, 'learning_rate': 5e-05, 'weight_decay': 0.01, 'warmup_share': 0.05, "
+        "'tokens_per_batch': 1024, 'checks_per_epoch': 1, 'patience': 3, 'seed': 0} "
+    )
+
+
 def test_training_stops_early_and_keeps_the_best_weights(encoder_folder, tmp_path):
     network, _, training, validation = toy_run(encoder_folder)
     contrary = replace(validation, labels=1 - validation.labels)

@@ -18,7 +18,7 @@ from hatesieve.evaluation.reports.page import (
     percent,
 )
 
-_FUNCTIONS = loads((files(__package__) / "functions.toml").read_text("utf-8"))
+FUNCTIONS = loads((files(__package__) / "functions.toml").read_text("utf-8"))
 _KINDS = {True: "hateful", False: "harmless"}
 
 
@@ -34,7 +34,7 @@ def _hatecheck(language: str, result: dict[str, Any]) -> Iterator[Section]:
         ["Kind", "They are", "Cases", "Judged right"],
         [
             [
-                _FUNCTIONS.get(name, name),
+                FUNCTIONS.get(name, name),
                 _KINDS[row["hateful"]],
                 str(row["accuracy"]["of"]),
                 bar(row["accuracy"]["value"]),

@@ -1,9 +1,10 @@
 """A report as Markdown, without its plots. Users' text stays text."""
 
 import re
+import textwrap
 from collections.abc import Iterable
 
-from hatesieve.evaluation.reports.page import Cell, Page
+from hatesieve.evaluation.reports.page import Cell, Page, Section
 
 _SYNTAX = re.compile(r"[\\`*\[\]<>|&#]|(?<![^\W_])_|_(?![^\W_])")
 
@@ -13,15 +14,24 @@ def _escaped(cell: Cell) -> str:
     return _SYNTAX.sub(r"\\\g<0>", " ".join(text.split()))
 
 
+def _paragraph(text: str) -> str:
+    return textwrap.fill(_escaped(text), 100, break_long_words=False, break_on_hyphens=False)
+
+
 def _line(cells: Iterable[Cell]) -> str:
     return f"| {' | '.join(map(_escaped, cells))} |"
 
 
-def markdown(page: Page) -> str:
-    blocks = [f"# {_escaped(page.title)}", _escaped(page.lead)]
-    for section in page.sections:
-        blocks += [f"## {_escaped(section.title)}", _escaped(section.note)]
+def markdown_sections(sections: Iterable[Section], level: int = 2) -> str:
+    blocks = []
+    for section in sections:
+        blocks += [f"{'#' * level} {_escaped(section.title)}", _paragraph(section.note)]
         if section.rows:
             lines = [_line(section.header), "|---" * len(section.header) + "|"]
             blocks.append("\n".join([*lines, *map(_line, section.rows)]))
-    return "\n\n".join(filter(None, blocks)) + "\n"
+    return "\n\n".join(filter(None, blocks))
+
+
+def markdown(page: Page) -> str:
+    title = f"# {_escaped(page.title)}"
+    return "\n\n".join([title, _paragraph(page.lead), markdown_sections(page.sections)]) + "\n"

@@ -1,12 +1,15 @@
 """The shipped model's card, generated from its manifest."""
 
+from collections.abc import Sequence
 from importlib.resources import files
 from string import Template
 
+from hatesieve.evaluation.reports.markdown import markdown_sections
+from hatesieve.evaluation.reports.page import Section
 from hatesieve.model.manifest import Manifest
 
 
-def model_card(manifest: Manifest) -> str:
+def model_card(manifest: Manifest, results: Sequence[Section]) -> str:
     training = manifest.training
     corpora = (
         f"| {name} | {about['source']} | {about['licence']} | {about['rows']:,} | "
@@ -25,5 +28,7 @@ def model_card(manifest: Manifest) -> str:
         corpora="\n".join(corpora),
         thresholds="\n".join(thresholds),
         derived_rows=f"{training['derived_rows']:,}",
+        edited_rows=f"{training['edited_rows']:,}",
+        results=markdown_sections(results, level=3),
         int8_difference=f"{training['export_difference']['int8']:.4f}",
     )

@@ -24,6 +24,7 @@ from hatesieve.training.shipped.card import model_card
 from hatesieve.training.shipped.detoxify import DETOXIFY
 from hatesieve.training.shipped.mix import draw_mix
 from hatesieve.training.shipped.modes import LABELS, ModeFitter, calibration_rows
+from hatesieve.training.shipped.results import measured_sections
 from hatesieve.training.shipped.samples import (
     DERIVED,
     EDITED,
@@ -119,10 +120,11 @@ def finish_model(
     manifest = replace(manifest, modes=ModeFitter(manifest, rows, *logits).fit())
     hashes = [sample.content_hash for sample in training if sample.corpus != EDITED]
     np.save(built / TRAINING_ROWS, np.unique(np.array(hashes, "<u8")))
-    (built / CARD).write_text(model_card(manifest), "utf-8")
     write_manifest(built, manifest)
     scales = {mode: fit_toxicity_scale(built, mode) for mode in manifest.modes}
     write_manifest(built, replace(manifest, toxicity_scale=scales))
+    say("Measuring it for its card.")
+    (built / CARD).write_text(model_card(manifest, measured_sections(built)), "utf-8")
 
 
 def build_model(

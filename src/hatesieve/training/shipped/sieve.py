@@ -14,7 +14,7 @@ from hatesieve.training.shipped.samples import DERIVED, EDITED, SCORES, Sample, 
 from hatesieve.training.sieve import train_sieve
 
 _ROW_WEIGHTS = {"osact4": 10.0, "osact5": 10.0, DERIVED: 0.7, EDITED: 0.5}
-# The sieve decides what may skip the transformer, so on ordinary text it learns what that would say.
+# The sieve decides what may skip the transformer, so on ordinary text it learns that one's scores.
 _DISTILLED = (*EVERYDAY.values(), "olid")
 
 
