@@ -42,7 +42,7 @@ def main(folder):
         "report": ["scan", example, "--report", "out.html"],
         "ray": ["scan", example, "--ray", "-o", "out"],
         "server": ["serve"],
-        "train": ["build-model", "-o", "model"],
+        "train": ["train", "scanned.xlsx", "--label", "label", "-o", "model"],
     }.items():
         complaint = run(hatesieve, *arguments, check=False).stderr
         assert complaint.endswith(f'pip install ".[{extra}]"\n'), complaint

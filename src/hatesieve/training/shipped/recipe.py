@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -90,6 +91,16 @@ def uncalibrated_manifest(
     )
 
 
+def exported(
+    network: Network, tokenizer: Tokenizer, folder: Path, validation: Sequence[Sample]
+) -> tuple[OnnxNetwork, dict[str, float]]:
+    """The int8 network, and how far it is from PyTorch's."""
+    sample = [row.text for row in validation[:: len(validation) // _PARITY_ROWS + 1]]
+    reading: dict[str, Any] = {"steps": NETWORK_STEPS, "max_tokens": MAX_TOKENS}
+    parity = export_network(network, tokenizer, folder, prepared=sample, **reading)
+    return OnnxNetwork(folder / NETWORK, folder / TOKENIZER, **reading), parity
+
+
 def finish_model(
     network: Network,
     tokenizer: Tokenizer,
@@ -104,13 +115,7 @@ def finish_model(
     say("Exporting the transformer.")
     rows = calibration_rows(validation, WINDOW)
     texts = [row.text for row in rows]
-    sample = texts[:: len(texts) // _PARITY_ROWS + 1]
-    parity = export_network(
-        network, tokenizer, built, prepared=sample, steps=NETWORK_STEPS, max_tokens=MAX_TOKENS
-    )
-    runtime = OnnxNetwork(
-        built / NETWORK, built / TOKENIZER, steps=NETWORK_STEPS, max_tokens=MAX_TOKENS
-    )
+    runtime, parity = exported(network, tokenizer, built, validation)
     say("Fitting the sieve.")
     fit_sieve(training, runtime, built / SIEVE, WINDOW)
 
@@ -133,21 +138,25 @@ def build_model(
     """`folder` is written last, and only once the whole model is ready."""
     say("Reading the corpora.")
     training, validation = load_samples()
+    broad = draw_mix(training, "broad")
+    network, tokenizer = untrained_transformer(broad)
+    say(f"Training the transformer on {len(broad):,} rows.")
+    train_pass(network, tokenizer, "broad", broad, validation, work=work, report=report)
     if not teacher.SCORES_FILE.exists():
-        say("Training the teacher.")
-        teacher.train_teacher(training, validation, work / "teacher", report)
+        say("Training the teacher, and labelling with it.")
+        student, _ = exported(network, tokenizer, work / "student", validation)
+        trained = teacher.train_teacher(training, validation, work / "teacher", report)
+        teacher.store_scores(training, trained, student)
     taught = teacher.with_lessons(training)
-    mixes = {"broad": draw_mix(training, "broad"), "taught": draw_mix(taught, "taught")}
-    network, tokenizer = untrained_transformer(mixes["broad"])
-    for name, mix in mixes.items():
-        say(f"Training the transformer on {len(mix):,} rows ({name}).")
-        train_pass(network, tokenizer, name, mix, validation, work=work, report=report)
+    second = draw_mix(taught, "taught")
+    say(f"Training the transformer on {len(second):,} rows more, with the teacher's labels.")
+    train_pass(network, tokenizer, "taught", second, validation, work=work, report=report)
     finish_model(
         network,
         tokenizer,
         work / "model",
         training=taught,
-        mix=[sample for mix in mixes.values() for sample in mix],
+        mix=broad + second,
         validation=validation,
         say=say,
     )

@@ -15,7 +15,7 @@ from hatesieve.training.sieve import train_sieve
 
 _ROW_WEIGHTS = {"osact4": 10.0, "osact5": 10.0, DERIVED: 0.7, EDITED: 0.5}
 # The sieve decides what may skip the transformer, so on ordinary text it learns that one's scores.
-_DISTILLED = (*EVERYDAY.values(), "olid")
+_DISTILLED = (EVERYDAY["en"], "olid")
 
 
 def fit_sieve(training: Sequence[Sample], network: OnnxNetwork, path: Path, window: int) -> None:

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 from random import Random
+from typing import Any
 
 import torch
 
@@ -33,6 +35,7 @@ SCORES_FILE = Path(__file__).with_name("teacher_scores.npz")
 _SETTINGS = Settings(epochs=1, learning_rate=5e-5, tokens_per_batch=640, checks_per_epoch=3)
 _NAMES = ("hate", "offensive")
 _FROZEN_LAYERS, _MAX_TOKENS, _VALIDATION_ROWS = 4, 96, 400
+_STUDENT_SHARE = 0.3
 _PLAN = PLANS["lessons"]
 
 
@@ -61,8 +64,7 @@ def train_teacher(
     validation: Sequence[Sample],
     work: Path,
     report: Callable[[Progress], None],
-) -> None:
-    """Train it, and store its scores for the lessons."""
+) -> OnnxNetwork:
     torch.manual_seed(_SETTINGS.seed)
     encoder, tokenizer = load_encoder(
         TEACHER, hidden_dropout_prob=0.0, attention_probs_dropout_prob=0.0
@@ -81,10 +83,19 @@ def train_teacher(
     train(network, mix, checks, _SETTINGS, checkpoint=work / "checkpoint.pt", report=report)
 
     sample = _teacher_input([s.text for s in watched[:100]])
-    export_network(network, tokenizer, work, prepared=sample, steps=(), max_tokens=_MAX_TOKENS)
-    runtime = OnnxNetwork(work / NETWORK, work / TOKENIZER, steps=(), max_tokens=_MAX_TOKENS)
-    texts = [row.text for row in lessons(training)]
-    logits = runtime.logits(_teacher_input(texts), allowed_cores())
+    # RoBERTa loses more to int8 than the small model does, but labels twice as fast.
+    reading: dict[str, Any] = {"steps": (), "max_tokens": _MAX_TOKENS}
+    export_network(network, tokenizer, work, prepared=sample, int8_tolerance=0.05, **reading)
+    return OnnxNetwork(work / NETWORK, work / TOKENIZER, **reading)
+
+
+def store_scores(training: Sequence[Sample], teacher: OnnxNetwork, student: OnnxNetwork) -> None:
+    """The student has a say on the edited sentences: together they rank better than either."""
+    rows = lessons(training)
+    texts, edited = [row.text for row in rows], [row.corpus == EDITED for row in rows]
+    logits = teacher.logits(_teacher_input(texts), allowed_cores())
+    own = student.logits(list(compress(texts, edited)), allowed_cores())[:, : len(_NAMES)]
+    logits[edited] += _STUDENT_SHARE * (own - logits[edited])
     write_scores(SCORES_FILE, texts, probabilities(logits))
 
 
