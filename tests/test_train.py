@@ -1,11 +1,13 @@
 import json
 import random
+import time
 
 import numpy as np
 import pytest
 from conftest import HATE, KIND, SPANISH, csv_rows, run, write_csv
 from hypothesis import given
 from hypothesis import strategies as st
+from serving import serving
 
 pytest.importorskip("torch")
 
@@ -81,6 +83,34 @@ def test_scan_evaluate_and_audit_take_a_trained_model(adapted, corpora_folder):
     assert (result["score"], result["overlap"]["left_out"]) == ("Sour", True)
     assert result["rows"] == fast.manifest.training["test_rows"]
     assert audit(fast, parts=["hatecheck"])["hatecheck"]["en"]["cases"] == 3728
+
+
+def test_the_server_takes_a_trained_model(adapted):
+    pytest.importorskip("fastapi")
+    folder, _ = adapted
+    with serving("--model", folder / "model") as server:
+        assert server.request("/v1/check", {"text": "the sour cat"})[1]["label"] == "Sour"
+        question = {"comment": {"text": HATE}, "requestedAttributes": {"IDENTITY_ATTACK": {}}}
+        answer = server.request("/v1alpha1/comments:analyze", question)[1]
+        assert answer["attributeScores"]["IDENTITY_ATTACK"]["summaryScore"]["value"] > 0.5
+        raw = {"Content-Type": "application/octet-stream"}
+        upload = server.request("/v1/files?name=rows.csv", (folder / "rows.csv").read_bytes(), raw)
+        review = f"/v1/files/{upload[1]['id']}"
+        while server.request(review)[1]["state"] == "scanning":
+            time.sleep(0.05)
+        assert set(server.request(f"{review}/rows")[1]["counts"]) == {"Sour", "Loud", "fine"}
+        own = server.request(f"{review}/rows")[1]["counts"]
+        lenient = server.request(f"{review}/rows?threshold=0.0001")[1]["counts"]
+        assert lenient["Sour"] > own["Sour"]
+
+
+def test_labels_that_apply_together_are_each_evaluated(tmp_path):
+    columns = {word.title(): [word in text for text in TABLE["text"]] for word in ("sour", "cat")}
+    table = {"text": TABLE["text"], **columns}
+    train(table, tmp_path, label=["Cat", "Sour"], method="ngrams")
+    assert Detector(tmp_path).check("the sour cat").label == "Sour"
+    result = evaluate(table, label="Cat", model=Detector(tmp_path))
+    assert (result["score"], result["models"][0]["metrics"]["recall"]["value"]) == ("Cat", 1)
 
 
 def test_a_label_may_share_a_name_with_our_scores_or_columns(tmp_path):

@@ -31,13 +31,11 @@ _MISTAKES, _MISTAKE_CHARACTERS = 10, 600
 def _score_for(model: Model, label: str, positives: Sequence[str]) -> str:
     """The score that the positive labels, or else their column, are named after."""
     known = model.manifest.scores if isinstance(model, Detector) else ["hate", "offensive"]
-    # A user's model answers in its own labels, though it may have our scores too.
-    own = model.manifest.classes if isinstance(model, Detector) else []
+    # A trained model answers in its own labels, though it may have our scores too.
+    own = model.manifest.training.get("outputs", ()) if isinstance(model, Detector) else ()
     for names in (positives, [label]):
-        spelt = {label_key(name) for name in names}
-        named = [score for score in known if label_key(score) in spelt and score in own] or list(
-            {score_named(name) or label_key(name) for name in names}.intersection(known)
-        )
+        named = {score for score in own if label_key(score) in map(label_key, names)}
+        named = named or {score_named(name) or label_key(name) for name in names} & set(known)
         if named:
             return max(named, key=known.index)
     return model.manifest.positive if isinstance(model, Detector) else "hate"

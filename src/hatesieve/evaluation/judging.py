@@ -50,6 +50,9 @@ def _detected(
         progress(len(batch), len(labels) / len(texts))
     if score not in manifest.labels:
         return Judged(scores, scores >= threshold)
+    if "outputs" in manifest.training and not manifest.classes:
+        # A trained model's yes-or-no labels can apply together, though only one is the label.
+        return Judged(scores, scores >= detector.thresholds["en"][score])
     # Hate is offensive too.
     counting = [score, *(low for high, low in manifest.never_below.items() if high == score)]
     return Judged(scores, np.isin(labels, counting))

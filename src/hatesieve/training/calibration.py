@@ -25,18 +25,21 @@ def fit_calibration(
     return [round(float(value), 4) for value in (*regression.coef_[0], regression.intercept_[0])]
 
 
-def best_f1_threshold(scores: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> float:
+def best_f1_threshold(
+    scores: np.ndarray, labels: np.ndarray, weights: np.ndarray, *, macro: bool = False
+) -> float:
     """The middle of the thresholds whose F1 is near the best: the peak alone is mostly noise."""
     known = ~np.isnan(labels)
     scores, positive, weights = scores[known], labels[known] >= 0.5, weights[known]
     candidates = np.arange(0.02, 0.99, 0.01)
     flagged = scores >= candidates[:, None]
-    f1 = (
-        2
-        * (flagged & positive)
-        @ weights
-        / np.maximum(flagged @ weights + positive @ weights, 1e-9)
-    )
+
+    def f1_of(chosen: np.ndarray, right: np.ndarray) -> np.ndarray:
+        return 2 * (chosen & right) @ weights / np.maximum(chosen @ weights + right @ weights, 1e-9)
+
+    f1 = f1_of(flagged, positive)
+    if macro:
+        f1 = (f1 + f1_of(~flagged, ~positive)) / 2
     return round(float(np.median(candidates[f1 >= f1.max() - 0.005])), 2)
 
 

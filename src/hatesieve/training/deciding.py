@@ -39,6 +39,10 @@ def _blend(parts: np.ndarray, labels: Labels) -> tuple[np.ndarray, np.ndarray]:
     return values[:count], values[count:]
 
 
+def _threshold(scores: np.ndarray, labels: Labels) -> float:
+    return best_f1_threshold(scores, labels, np.ones(len(scores)), macro=True)
+
+
 def _for_classes(
     task: Task, parts: np.ndarray, labels: Labels
 ) -> tuple[np.ndarray, np.ndarray, dict[str, float]]:
@@ -46,7 +50,7 @@ def _for_classes(
     logits, thresholds = np.tensordot(weights, parts, 1) + bias, {}
     if task.is_binary:
         scores = softmax(logits)[:, 0]
-        thresholds[task.positive] = best_f1_threshold(scores, labels[:, 0], np.ones(len(scores)))
+        thresholds[task.positive] = _threshold(scores, labels[:, 0])
     else:
         rarity = -np.log((labels.sum(axis=0) + 1) / len(labels))
 
@@ -69,7 +73,7 @@ def _for_labels(
         own, (for_yes, for_no) = _blend(pair, np.column_stack([yes, 1 - yes]))
         weights.append(own)
         bias.append(for_yes - for_no)
-        thresholds[name] = best_f1_threshold(expit(own @ logits + bias[-1]), yes, np.ones(len(yes)))
+        thresholds[name] = _threshold(expit(own @ logits + bias[-1]), yes)
     return np.transpose(weights), np.array(bias), thresholds
 
 

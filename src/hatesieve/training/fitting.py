@@ -129,11 +129,16 @@ class Baseline:
     def __init__(self, task: Task, split: Split, options: Options) -> None:
         self._task, self._training_rows = task, len(split.training)
         self._prepare = Preparer(_reading(options, split.training).steps)
-        training = _hardened(options, split.training)
-        self._model = TfidfModel(task, replace(training, texts=self._prepare(training.texts)))
+        # The linear methods learn from the validation rows too, and choose by cross-validation.
+        pooled = not METHODS[options.method].encoder
+        rows = _hardened(options, split.training)
+        rows = rows + split.validation if pooled else rows
+        self._model = TfidfModel(task, replace(rows, texts=self._prepare(rows.texts)))
         self.parameters = self._model.weights.shape[1] * len(task.labels)
-        logits = {"sieve": self._logits(split.validation)}
-        fitted = Fitted(logits=logits, labels=split.validation.labels)
+        logits = self._model.out_of_fold_logits() if pooled else self._logits(split.validation)
+        fitted = Fitted(
+            logits={"sieve": logits}, labels=(rows if pooled else split.validation).labels
+        )
         self._manifest = calibrated_manifest(task, fitted, steps=(), network_steps=(), window=0)
 
     def _logits(self, rows: Rows) -> np.ndarray:

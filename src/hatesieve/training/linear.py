@@ -91,8 +91,12 @@ class TfidfModel:
             TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True),
         ]
         parts = [vectoriser.fit_transform(rows.texts) for vectoriser in self._vectorisers]
-        features, fit = sparse.hstack(parts, "csr"), regression(_TFIDF_STRENGTH)
-        self.weights, self._bias = fit_linear(task, features, rows.labels, fit)
+        self._task, self._rows, self._features = task, rows, sparse.hstack(parts, "csr")
+        self._fit = regression(_TFIDF_STRENGTH)
+        self.weights, self._bias = fit_linear(task, self._features, rows.labels, self._fit)
+
+    def out_of_fold_logits(self) -> np.ndarray:
+        return out_of_fold_logits(self._task, self._features, self._rows, self._fit)
 
     def logits(self, prepared: Sequence[str]) -> np.ndarray:
         parts = [vectoriser.transform(prepared) for vectoriser in self._vectorisers]

@@ -23,7 +23,10 @@ def load_encoder(name: str, **config: float) -> tuple[PreTrainedModel, Tokenizer
         )
         tokenizer: Tokenizer = AutoTokenizer.from_pretrained(name).backend_tokenizer
     except (OSError, ValueError, AttributeError) as error:
-        raise ModelError(f"Cannot load the encoder {name}: {str(error).splitlines()[0]}") from error
+        cause = str(error).partition("\n")[0]
+        raise ModelError(
+            f"Cannot load the encoder {name}. Name one that the hub or a folder has. {cause}"
+        ) from error
     if encoder.config.is_encoder_decoder:
         encoder = encoder.get_encoder()
     tokenizer.no_padding()

@@ -1,5 +1,5 @@
 // Requests, and building elements. Users' text only ever enters the page as text nodes.
-import { say } from "./words.js";
+import { named, say } from "./words.js";
 
 export const byId = (id) => document.getElementById(id);
 
@@ -47,7 +47,7 @@ export function latest(fetchAnswer, show) {
 }
 
 export function labelTag(label) {
-  const tag = element("span", { className: "label" }, say(label));
+  const tag = element("span", { className: "label" }, named(label));
   tag.dataset.label = label;
   return tag;
 }

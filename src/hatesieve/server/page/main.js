@@ -1,14 +1,14 @@
 // Starts the page, and checks the text that is typed.
 import { ask, byId, element, labelTag, latest, markedText, reported } from "./common.js";
 import { redrawReview, startReview } from "./review.js";
-import { say, showWords } from "./words.js";
+import { named, showWords } from "./words.js";
 
 function verdictParts({ text, result }) {
   const scores = Object.entries(result.scores).map(([name, value]) =>
-    element("label", {}, say(name), element("progress", { value }), value.toFixed(2)),
+    element("label", {}, named(name), element("progress", { value }), value.toFixed(2)),
   );
   return [
-    element("div", { className: "controls" }, labelTag(result.label), Object.keys(result.targets).map(say).join(" · ")),
+    element("div", { className: "controls" }, labelTag(result.label), Object.keys(result.targets).map(named).join(" · ")),
     result.spans.length ? markedText(text, result.spans) : "",
     element("div", { className: "scores" }, ...scores),
   ];

@@ -1,6 +1,6 @@
 // Reviews a file. Corrections live in the browser, by the file's digest, so a reload keeps them.
 import { ask, byId, element, labelTag, latest, markedText, reported, request } from "./common.js";
-import { say } from "./words.js";
+import { named, say } from "./words.js";
 
 const PAGE = 50;
 let model, chosenFile, status;
@@ -8,7 +8,7 @@ let view = JSON.parse(sessionStorage.getItem("review"));
 
 const address = (rest = "") => `v1/files/${view.id}${rest}`;
 const corrections = () => JSON.parse(localStorage.getItem(status.digest)) ?? {};
-const option = (value, name) => element("option", { value }, say(name ?? value));
+const option = (value, name) => element("option", { value }, name ? say(name) : named(value));
 
 function setView(next) {
   view = next;
@@ -25,7 +25,7 @@ function rowItem(row, corrected) {
   choice.append(option("", "correct"), ...model.labels.map((label) => option(label)));
   choice.value = corrected[row.row] ?? "";
   choice.onchange = reported(() => correct(row, choice.value));
-  const facts = [`${say("row")} ${row.row}`, `${say(model.positive)} ${row.score.toFixed(2)}`, ...row.targets.map(say)];
+  const facts = [`${say("row")} ${row.row}`, `${named(model.positive)} ${row.score.toFixed(2)}`, ...row.targets.map(named)];
   const heading = [labelTag(row.label), element("span", { className: "quiet" }, facts.join(" · ")), choice];
   return element("li", {}, element("div", { className: "controls" }, ...heading), markedText(row.text, row.spans));
 }

@@ -28,6 +28,10 @@ const WORDS = {
   correct: ["Correct the label", "صحّح التصنيف"],
   unreachable: ["The server cannot be reached.", "تعذّر الوصول إلى الخادم."],
   tooLarge: ["The file is over 50 MB. Use hatesieve scan.", "حجم الملف أكبر من 50 ميغابايت. استخدم hatesieve scan."],
+};
+
+// Labels, scores and targets.
+const NAMES = {
   hate: ["hate", "كراهية"],
   offensive: ["offensive", "مسيء"],
   clean: ["clean", "سليم"],
@@ -48,8 +52,9 @@ const WORDS = {
 
 let language = localStorage.getItem("language") ?? (navigator.language.startsWith("ar") ? "ar" : "en");
 
+export const say = (word) => WORDS[word][Number(language === "ar")];
 // A user's own model has labels that we have no words for.
-export const say = (name) => (Object.hasOwn(WORDS, name) ? WORDS[name][Number(language === "ar")] : name);
+export const named = (name) => (Object.hasOwn(NAMES, name) ? NAMES[name][Number(language === "ar")] : name);
 
 export function showWords({ other = false } = {}) {
   if (other) {
