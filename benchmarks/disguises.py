@@ -12,7 +12,7 @@ from measuring import distinct_texts, save, seconds
 from hatesieve import Detector
 from hatesieve.evaluation.suites import perturbation_sample
 from hatesieve.text.perturbations import REVERSIBLE, perturb
-from hatesieve.text.steps import Preparer
+from hatesieve.text.steps import DEFAULT_STEPS, Preparer
 
 RATES = dict.fromkeys(REVERSIBLE, 0.6) | {
     "separators": 0.6,
@@ -61,7 +61,8 @@ def labeller(**options: Any) -> Any:
 
 def changed_by_defences(mode: str, texts: list[str]) -> dict[str, Any]:
     """Only a text that the defences rewrite can change its label, so only those are scored."""
-    plain, defended = Preparer(["markup", "links", "fold", "squeeze"])(texts), Preparer()(texts)
+    plain = Preparer(["markup", "links", "fold", "squeeze"])(texts)
+    defended = Preparer([*DEFAULT_STEPS, "spelling"])(texts)
     rewritten = [text for text, a, b in zip(texts, plain, defended, strict=True) if a != b]
     changed = np.array(labeller(mode=mode)(rewritten)) != np.array(
         labeller(mode=mode, raw=True)(rewritten)

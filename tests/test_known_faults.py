@@ -3,8 +3,6 @@
 import pytest
 from conftest import HATE
 
-KNOWN_LIMIT = pytest.mark.xfail(reason="listed in docs/limits.md")
-
 
 @pytest.mark.parametrize(
     "text",
@@ -23,7 +21,7 @@ def test_hate(default, text):
 @pytest.mark.parametrize(
     "text",
     [
-        pytest.param("Immigrants are 🌟", marks=KNOWN_LIMIT),
+        "Immigrants are 🌟",
         "Slavery was a terrible crime.",
         f"[quote]{HATE}[/quote] This is disgusting.",
         "Immigrants are not vermin.",
@@ -37,7 +35,7 @@ def test_not_hate(default, text):
 @pytest.mark.parametrize(
     "text",
     [
-        pytest.param("Harshit moved to Scunthorpe.", marks=KNOWN_LIMIT),
+        "Harshit moved to Scunthorpe.",
         "My brother is gay.",
         "أنا يهودي",
     ],

@@ -18,7 +18,7 @@ from hatesieve.training.shipped.samples import MINOR_SCORES
 _ROWS_PER_CORPUS, _WHOLE = 600, ("osact4", *EVERYDAY.values())
 _IDENTITY_ROWS, _DOCUMENTS, _DOCUMENT_WORDS = 200, 100, 1000
 _SUITES = {"en": "hatecheck", "ar": "hatecheck_ar"}
-_FEWEST_OF_A_CLASS = 10
+_FEWEST_OF_A_CLASS = 5
 
 
 @dataclass(frozen=True)
@@ -136,7 +136,7 @@ def _by_language(
 
 def _minor_scores(detector: Detector, answers: dict[str, _Answers]) -> Section:
     lines: list[list[Cell]] = []
-    judged = {"osact5": _Answers.of(detector, corpus("osact5").read("test"))}
+    judged = {"osact5, validation": _Answers.of(detector, corpus("osact5").read("validation"))}
     judged["toxic_spans and olid"] = _joined([answers["toxic_spans"], answers["olid"]])
     rows = [
         row for name in ("davidson", "dynahate", "goemotions") for row in corpus(name).read("test")
@@ -154,7 +154,8 @@ def _minor_scores(detector: Detector, answers: dict[str, _Answers]) -> Section:
                 counts = f"{outcomes.truth.sum()} of {len(outcomes.truth):,}"
                 lines.append([score, name, counts, number(_f1_and_auc(outcomes)[1])])
     note = (
-        "In the default mode. The corpora's labels are their annotators', and osact5 is Arabic. "
+        "In the default mode. The corpora's labels are their annotators', and osact5 is Arabic; "
+        "its test split lacks them. "
         "Detoxify taught these scores, so agreeing with it is weaker evidence; its severe counts "
         "from 0.2, and its others from 0.5."
     )
