@@ -52,7 +52,7 @@ def test_a_gloss_keeps_negation_and_person_or_is_refused():
     def glosses(text):
         return {gloss(text, Random(seed)) for seed in range(60)}
 
-    assert {"لا أحب بيتي.", "أنا مش أعشق منزلي."} <= glosses("i don't like my house.")
+    assert {"أنا لا أحب بيتي.", "أنا مش أعشق منزلي."} <= glosses("i don't like my house.")
     assert "هم ليسوا أغنياء؟" in glosses("they are not rich?")
     assert glosses("i like zeppelins") == {None}
 

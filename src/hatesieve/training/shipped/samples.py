@@ -31,6 +31,11 @@ _RUDE = re.compile(
     r"fuck|shit|bitch|cunt|\bass|dick|cock|puss|whore|slut|\bhoe|idiot|stupid|dumb|moron|scum|tard|"
     r"nigg|\bfag|twat|wank|bastard|ugly|disgust|loser|pathetic|trash|kill|suck|\*"
 )
+# These adjectives do not keep a harmless row of EDOS out. The teacher's stored scores are for rows
+# drawn from exactly this selection, so changing it means labelling again.
+_IN_PASSING = re.compile(
+    r"\b(?:irish(?! people)|korean|nigerian|turkish|brazilian|filipino|european|romanian)\b"
+)
 _PROBABLY_POLITE, _ALMOST_SURELY_POLITE = 0.15, 0.02
 # No Arabic corpus labels insults; in these, nearly every offensive row is one.
 _INSULT_BY_PROXY = ("osact4", "lhsab", "thsab", "egyptian")
@@ -70,8 +75,10 @@ def _completed_labels(
     labels = dict(row.labels)
     if name in _DIALECT_BIASED and _DIALECT.search(text) and labels.get("offensive"):
         return {}
-    if name == "edos" and not labels and GROUPS["en"].targets_in(text) <= {"gender"}:
-        labels["hate"] = 0.0  # Not sexist, and it names no other group.
+    if name == "edos" and not labels:
+        attacked = GROUPS["en"].targets_in(_IN_PASSING.sub("", text))
+        if attacked <= {"gender"}:
+            labels["hate"] = 0.0  # Not sexist, and it names no other group.
     if teacher and "offensive" not in labels:
         # The teacher's overall score rises at any identity word; its specific scores do so less.
         rudeness = max(teacher[score] for score in MINOR_SCORES)
