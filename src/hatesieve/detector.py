@@ -16,7 +16,7 @@ from hatesieve.model.folder import ModelFolder
 from hatesieve.model.scorer import Scorer
 from hatesieve.reading import Evidence, Reader
 from hatesieve.result import NOTHING_FOUND, Explanation, Result, Sentence
-from hatesieve.text.steps import DEFENCES, Preparer
+from hatesieve.text.steps import Preparer, steps_in_force
 
 MAX_TEXT_BYTES = 1_048_576
 # A batch of this many characters takes well under a second in either mode.
@@ -87,7 +87,7 @@ class Detector:
         self.folder = ModelFolder(model)
         manifest = self.manifest = self.folder.manifest
         self.labels = possible_labels(manifest)
-        steps = [step for step in manifest.steps if not (raw and step in DEFENCES)]
+        steps = steps_in_force(manifest.steps, raw=raw)
         scorer = Scorer(self.folder, mode, threads=self.threads, skip=skip, raw=raw)
         prepare = Preparer(steps, allow=self.settings["allow"])
         rule = LabelRule(manifest, mode, self.settings["thresholds"])

@@ -11,11 +11,11 @@ from hatesieve.text.back_translation import BackTranslator
 from hatesieve.text.perturbations import PERTURBATIONS, perturb
 
 PARTS = ("hatecheck", "identities", "perturbations")
-_HATECHECK = {"en": "hatecheck", "ar": "hatecheck_ar"}
+HATECHECK = {"en": "hatecheck", "ar": "hatecheck_ar"}
 _NEEDS = {
-    "hatecheck": [*_HATECHECK.values()],
+    "hatecheck": [*HATECHECK.values()],
     "identities": ["identity_templates"],
-    "perturbations": [*_HATECHECK.values(), *EVERYDAY.values()],
+    "perturbations": [*HATECHECK.values(), *EVERYDAY.values()],
 }
 _BY_WORD = ("delete_words", "abbreviations", "slang", "typos")
 
@@ -63,7 +63,7 @@ def _identities(count: int, seed: int) -> dict[str, list[str]]:
 
 def perturbation_sample(language: str, count: int, seed: int = 0) -> Trial:
     """Hateful HateCheck cases; and as many harmless texts, half from there and half everyday."""
-    cases = corpus(_HATECHECK[language]).read()
+    cases = corpus(HATECHECK[language]).read()
     plain = [row for row in cases if not row.details["function"].startswith("spell")]
     hateful = _drawn([row.text for row in plain if row.labels["hate"]], count, seed)
     harmless = _drawn([row.text for row in plain if not row.labels["hate"]], count // 2, seed)
@@ -101,13 +101,13 @@ def load_suites(
         )
     samples = [
         perturbation_sample(language, sample, seed)
-        for language in _HATECHECK
+        for language in HATECHECK
         if "perturbations" in parts
     ]
     return Suites(
         {
             language: corpus(name).read()
-            for language, name in _HATECHECK.items()
+            for language, name in HATECHECK.items()
             if "hatecheck" in parts
         },
         _identities(sample, seed) if "identities" in parts else {},

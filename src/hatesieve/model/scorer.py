@@ -13,7 +13,7 @@ from hatesieve.model.sieve import Sieve
 from hatesieve.model.svm import OneClassSvm
 from hatesieve.model.topics import Topics
 from hatesieve.text.language import LANGUAGES
-from hatesieve.text.steps import DEFENCES
+from hatesieve.text.steps import steps_in_force
 
 Scores = NDArray[np.float64]
 DECIMALS = 4
@@ -68,7 +68,7 @@ def _network(folder: ModelFolder, *, raw: bool) -> OnnxNetwork:
     return OnnxNetwork(
         folder.file(NETWORK),
         folder.file(TOKENIZER),
-        steps=[step for step in manifest.network_steps if not (raw and step in DEFENCES)],
+        steps=steps_in_force(manifest.network_steps, raw=raw),
         max_tokens=manifest.max_tokens,
         topics=Topics.load(folder.file(TOPICS)) if TOPICS in manifest.checksums else None,
         head=OneClassSvm.load(folder.file(SVM)) if SVM in manifest.checksums else None,

@@ -7,9 +7,11 @@ import numpy as np
 
 from hatesieve.papers.budgets import Scale
 from hatesieve.text.perturbations import perturb
-from hatesieve.training.splitting import Split, sampled
+from hatesieve.training.splitting import Numbers, Split, cross_validation, sampled
 from hatesieve.training.task import Rows, Task, class_task
 
+# Where rows come from several corpora, each corpus's ids start this far past the last one's.
+IDS_PER_CORPUS = 100_000
 HATE, NOT_HATE = "hate", "not hate"
 HATE_TASK = Task(outputs=[HATE, NOT_HATE], exclusive=True, positive=HATE, otherwise=NOT_HATE)
 
@@ -26,6 +28,17 @@ def hate_rows(texts: Sequence[str], hate: Sequence[float | None]) -> Rows:
     kept = [at for at, label in enumerate(hate) if label is not None]
     labels = np.array([[hate[at] == 1, hate[at] == 0] for at in kept], np.float32)
     return Rows([texts[at] for at in kept], labels, np.array(kept))
+
+
+def repeated_folds(
+    rows: Rows, groups: Numbers | None, count: int, *, folds: int, parts: int
+) -> list[Split]:
+    """The first `count` splits of a cross-validation that is repeated with seed after seed."""
+    return [
+        split
+        for seed in range(-(-count // folds))
+        for split in cross_validation(rows, groups, folds=folds, parts=parts, seed=seed)
+    ][:count]
 
 
 def within(scale: Scale, split: Split) -> Split:

@@ -9,7 +9,7 @@ import numpy as np
 from hatesieve.corpora import Row, corpus
 from hatesieve.evaluation.reports.page import Cell, Section
 from hatesieve.papers.budgets import Budget, Scale
-from hatesieve.papers.data import attacked, within
+from hatesieve.papers.data import IDS_PER_CORPUS, attacked, within
 from hatesieve.papers.study import RAW, Fold, Measured, Study
 from hatesieve.papers.tables import beside, claim, figure_table, points
 from hatesieve.text.back_translation import BackTranslator
@@ -39,7 +39,6 @@ _ATTACKS = {
 }
 # The augmenting rows' corpora, with how many hateful and how many merely offensive rows each gives.
 _AUGMENTING = {"lhsab": (374, 0), "thsab": (1068, 0), "egyptian": (3100, 349), "osact5": (687, 0)}
-_IDS_PER_CORPUS = 100_000
 
 
 def _rows(rows: Sequence[Row], first_id: int = 0) -> Rows:
@@ -55,7 +54,7 @@ def _splits() -> tuple[Split, Split]:
     held_out = content_hashes(official.validation.texts + official.test.texts)
     training = official.training
     for place, (name, counts) in enumerate(_AUGMENTING.items(), 1):
-        rows = _rows(corpus(name).read(), place * _IDS_PER_CORPUS)
+        rows = _rows(corpus(name).read(), place * IDS_PER_CORPUS)
         rows = rows.take(~np.isin(content_hashes(rows.texts), held_out))
         for labels, count in zip(([1, 1], [0, 1]), counts, strict=True):
             training += sampled(rows.take((rows.labels == labels).all(axis=1)), count)

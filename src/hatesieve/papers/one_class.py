@@ -11,19 +11,18 @@ import numpy as np
 from hatesieve.corpora import corpus
 from hatesieve.evaluation.reports.page import Cell, Section
 from hatesieve.papers.budgets import Budget, Scale
-from hatesieve.papers.data import HATE_TASK, hate_rows
+from hatesieve.papers.data import HATE_TASK, IDS_PER_CORPUS, hate_rows, repeated_folds
 from hatesieve.papers.study import Fold, Measured, Study
 from hatesieve.papers.tables import beside, claim
 from hatesieve.text.overlap import content_hashes
 from hatesieve.text.steps import DEFAULT_STEPS
 from hatesieve.training.options import Options
-from hatesieve.training.splitting import Split, cross_validation, sampled
+from hatesieve.training.splitting import Split, sampled
 from hatesieve.training.task import Rows
 
 STEPS = (*DEFAULT_STEPS, "english_content_words", "squeeze")
 _CORPORA, _MIX = ("davidson", "stormfront", "hateval", "hasoc2019"), "mixed"
 _NATURAL, _F1 = "natural ratio", "f1:hate"
-_IDS_PER_CORPUS = 100_000
 
 
 def _rows(name: str) -> Rows:
@@ -32,7 +31,7 @@ def _rows(name: str) -> Rows:
     unused = "test" if name in ("hateval", "hasoc2019") else None
     hate = [None if row.split == unused else row.labels.get("hate") for row in rows]
     found = hate_rows([row.text for row in rows], hate)
-    return replace(found, ids=found.ids + _IDS_PER_CORPUS * _CORPORA.index(name))
+    return replace(found, ids=found.ids + IDS_PER_CORPUS * _CORPORA.index(name))
 
 
 def _by_class(rows: Rows) -> tuple[Rows, Rows]:
@@ -71,14 +70,10 @@ def _mixed(scale: Scale, splits: dict[str, Split]) -> Fold:
 
 def _folds(scale: Scale, rows: dict[str, Rows]) -> dict[str, list[Fold]]:
     """Five folds give 60:20:20; more repeat them with another seed."""
-    seeds = range(-(-scale.folds // 5))
     splits = {
-        name: [
-            s for seed in seeds for s in cross_validation(own, None, folds=5, parts=4, seed=seed)
-        ]
-        for name, own in rows.items()
+        name: repeated_folds(own, None, scale.folds, folds=5, parts=4) for name, own in rows.items()
     }
-    folds = {name: [_fold(scale, s) for s in own[: scale.folds]] for name, own in splits.items()}
+    folds = {name: [_fold(scale, split) for split in own] for name, own in splits.items()}
     each = ({name: own[at] for name, own in splits.items()} for at in range(scale.folds))
     return folds | {_MIX: [_mixed(scale, parts) for parts in each]}
 

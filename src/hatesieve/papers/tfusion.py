@@ -7,11 +7,11 @@ import numpy as np
 from hatesieve.corpora import corpus
 from hatesieve.evaluation.reports.page import Section
 from hatesieve.papers.budgets import Budget, Scale
-from hatesieve.papers.data import HATE_TASK, hate_rows, within
+from hatesieve.papers.data import HATE_TASK, hate_rows, repeated_folds, within
 from hatesieve.papers.study import Fold, Study
 from hatesieve.papers.tables import claim, figure_table
 from hatesieve.text.steps import NORMALISATION
-from hatesieve.training.splitting import Numbers, cross_validation, groups_sharing
+from hatesieve.training.splitting import Numbers, groups_sharing
 from hatesieve.training.task import Rows
 
 STEPS = ("markup", "placeholders", *NORMALISATION)
@@ -28,12 +28,8 @@ def _table(
     study: Study, scale: Scale, rows: Rows, posts: Numbers | None, published: dict[str, Any]
 ) -> Section:
     by = "by sentence" if posts is None else "by post"
-    splits = [
-        split
-        for seed in range(-(-scale.folds // 10))
-        for split in cross_validation(rows, posts, folds=10, parts=9, seed=seed)
-    ]
-    folds = [Fold(within(scale, split)) for split in splits[: scale.folds]]
+    splits = repeated_folds(rows, posts, scale.folds, folds=10, parts=9)
+    folds = [Fold(within(scale, split)) for split in splits]
     models = {
         variant: study.run(
             f"{name}, {by}",

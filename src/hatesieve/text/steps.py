@@ -34,6 +34,10 @@ DEFAULT_STEPS = ("markup", "links", *NORMALISATION)
 _TEXTS_PER_PASS = 2048
 
 
+def steps_in_force(steps: Iterable[str], *, raw: bool) -> list[str]:
+    return [step for step in steps if not (raw and step in DEFENCES)]
+
+
 class Preparer:
     """Runs named steps over texts, then removes the `allow` phrases."""
 

@@ -103,11 +103,12 @@ def summarise(task: Task, runs: Sequence[Tested]) -> dict[str, Figure]:
     """Every figure's mean over the runs. Its interval is by bootstrap where they share their test
     rows, and by the corrected resampled t where they are folds."""
     estimate = _estimates(task, runs, lambda values: values)
-    figures = {name: estimate(name)[0] for name in _figures(task, runs[0])}
+    each = [_figures(task, run) for run in runs]
+    figures = {name: estimate(name)[0] for name in each[0]}
     for name, figure in figures.items():
         figure["low"] = max(figure["low"], 0.0)
         if len(runs) > 1:
-            figure["runs"] = [rounded(float(_figures(task, run)[name])) for run in runs]
+            figure["runs"] = [rounded(float(own[name])) for own in each]
     return figures
 
 

@@ -36,7 +36,8 @@ def _runs(dataset: Dataset, options: Options, folds: int, seeds: int) -> list[tu
     """Each run's rows and seed. The last gives the model that is kept."""
     chosen = range(options.seed + seeds - 1, options.seed - 1, -1)
     if folds == 1:
-        return [(dataset.split(options.seed), seed) for seed in chosen]
+        only = dataset.split(options.seed)
+        return [(only, seed) for seed in chosen]
     runs = [(split, seed) for seed in chosen for split in dataset.folds(folds, seed)]
     return [*runs, (dataset.split(options.seed, test=False), options.seed)]
 

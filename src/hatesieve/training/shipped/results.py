@@ -12,12 +12,12 @@ from hatesieve.detector import Detector
 from hatesieve.evaluation import audit, metrics
 from hatesieve.evaluation.reports.audit import FUNCTIONS
 from hatesieve.evaluation.reports.page import LANGUAGE_NAMES, Cell, Section, number, percent
+from hatesieve.evaluation.suites import HATECHECK
 from hatesieve.training.shipped.detoxify import detoxify_scores
 from hatesieve.training.shipped.samples import MINOR_SCORES
 
 _ROWS_PER_CORPUS, _WHOLE = 600, ("osact4", *EVERYDAY.values())
 _IDENTITY_ROWS, _DOCUMENTS, _DOCUMENT_WORDS = 200, 100, 1000
-_SUITES = {"en": "hatecheck", "ar": "hatecheck_ar"}
 _FEWEST_OF_A_CLASS = 5
 
 
@@ -98,7 +98,7 @@ def _language_figures(
     shares = [(everyday.labels == label).mean() for label in ("hate", "offensive", "unknown")]
     recall = pooled.flagged[pooled.truth].mean()
     alarms = (shares[0], pooled.flagged[~pooled.truth].mean())
-    hateful = [row for row in corpus(_SUITES[language]).read() if row.targets]
+    hateful = [row for row in corpus(HATECHECK[language]).read() if row.targets]
     named = zip(hateful, detector.check_many(row.text for row in hateful), strict=True)
     right = [next(iter(result.targets)) in row.targets for row, result in named if result.targets]
     return {
