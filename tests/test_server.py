@@ -28,6 +28,24 @@ def test_one_text_or_many_score_as_in_python(server, default):
         assert list(replies) == expected * 8
 
 
+def test_a_check_is_answered_and_counted_alike_however_it_is_sent(server, default):
+    def counted():
+        line = 'hatesieve_requests_total{route="/v1/check",status="200"} '
+        return float(server.request("/metrics")[1].decode().partition(line)[2].split()[0])
+
+    def slowly():
+        yield body[:9]
+        time.sleep(0.1)
+        yield body[9:]
+
+    body, expected = json.dumps({"text": HATE}).encode(), default.check(HATE).to_dict()
+    assert server.request("/v1/check", body)[1] == expected
+    before, charset = counted(), {"Content-Type": "application/json; charset=utf-8"}
+    for content, headers in ((body, {}), (slowly(), {}), (body, charset)):
+        assert server.request("/v1/check", content, headers)[1] == expected
+    assert counted() == before + 3
+
+
 def test_health_model_docs_and_metrics(server):
     assert [server.request(path)[0] for path in ("/health", "/ready", "/docs", "/")] == [200] * 4
     assert server.request("/v1/model")[1]["labels"] == ["hate", "offensive", "clean"]

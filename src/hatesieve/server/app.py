@@ -21,7 +21,7 @@ from hatesieve.server.feedback import Feedback
 from hatesieve.server.guard import Access, Guard
 from hatesieve.server.lanes import Lanes
 from hatesieve.server.metrics import Metrics
-from hatesieve.server.native import native_routes
+from hatesieve.server.native import CheckShortcut, native_routes
 from hatesieve.server.pages import page_routes
 from hatesieve.server.perspective_routes import perspective_routes
 from hatesieve.server.replies import ErrorReply, Refusal, invalid
@@ -91,7 +91,7 @@ def create_app(
         """Prometheus metrics."""
         return Response(generate_latest(registry), media_type=CONTENT_TYPE_LATEST)
 
-    return Metrics(Guard(app, access), registry, lambda: service.lanes.load)
+    return Metrics(Guard(CheckShortcut(app, service), access), registry, lambda: service.lanes.load)
 
 
 def listen(host: str, port: int) -> socket.socket:

@@ -36,7 +36,7 @@ class Lanes:
     def __init__(self, detector: Detector) -> None:
         self._detector = detector
         # A small batch keeps one core busy, so several run at once. A large job uses all by itself.
-        self._batches_at_once = min(detector.threads, _MOST_BATCHES_AT_ONCE) + 1
+        self._batches_at_once = min(max(detector.threads, 2), _MOST_BATCHES_AT_ONCE)
         self._lanes = [
             _Lane(largest, room, ThreadPoolExecutor(1 if place else self._batches_at_once))
             for place, (largest, room) in enumerate(_LANES)

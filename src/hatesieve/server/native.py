@@ -1,9 +1,11 @@
 """Our own API."""
 
+from types import SimpleNamespace
 from typing import Any
 
 from fastapi import APIRouter, Response
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from hatesieve import __version__
 from hatesieve.detector import MAX_TEXT_BYTES
@@ -54,6 +56,47 @@ class Receipt(BaseModel):
     stored: bool
 
 
+async def _checked(service: Service, request: CheckRequest) -> Response:
+    texts = [request.text] if request.text is not None else request.texts or []
+    for text in texts:
+        refuse_if_too_long(text)
+    results = [result.to_dict() for result in await service.lanes.check(texts)]
+    return json_reply({"results": results} if request.text is None else results[0])
+
+
+class CheckShortcut:
+    """Answers a well-formed check itself: FastAPI's routing costs as much as scoring most texts.
+
+    Anything else goes on to the app, so that every complaint is worded there.
+    """
+
+    _ROUTE = SimpleNamespace(path="/v1/check")
+
+    def __init__(self, app: ASGIApp, service: Service) -> None:
+        self._app, self._service = app, service
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        plain = (b"content-type", b"application/json") in scope.get("headers", ())
+        if not plain or (scope.get("method"), scope["path"]) != ("POST", self._ROUTE.path):
+            return await self._app(scope, receive, send)
+        unread = [first := await receive()]
+        whole = b"" if first.get("more_body") else first.get("body", b"")
+        try:
+            request = CheckRequest.model_validate_json(whole)
+        except ValidationError:
+
+            async def replayed() -> Message:
+                return unread.pop() if unread else await receive()
+
+            return await self._app(scope, replayed, send)
+        scope["route"] = self._ROUTE
+        try:
+            reply = await _checked(self._service, request)
+        except Refusal as refusal:
+            reply = refusal.reply(scope["path"])
+        await reply(scope, receive, send)
+
+
 def native_routes(service: Service) -> APIRouter:
     router, detector = APIRouter(prefix="/v1"), service.detector
     manifest = detector.manifest
@@ -61,11 +104,7 @@ def native_routes(service: Service) -> APIRouter:
     @router.post("/check", response_model=Result | Results)
     async def check(request: CheckRequest) -> Response:
         """Score one text, or up to 1,000."""
-        texts = [request.text] if request.text is not None else request.texts or []
-        for text in texts:
-            refuse_if_too_long(text)
-        results = [result.to_dict() for result in await service.lanes.check(texts)]
-        return json_reply({"results": results} if request.text is None else results[0])
+        return await _checked(service, request)
 
     @router.post("/feedback")
     async def feedback(correction: Correction) -> Receipt:
