@@ -45,11 +45,11 @@ def _balanced(rows: Rows, most: int | None) -> Rows:
 
 
 def _keeping_hate(rows: Rows, most: int | None) -> Rows:
-    """Hate rows are the scarce ones, so they go only once they would pass half."""
+    """Hate rows are the scarce ones, so they go only once they would pass two thirds."""
     if most is None or len(rows) <= most:
         return rows
     hate, others = _by_class(rows)
-    hate = sampled(hate, most // 2)
+    hate = sampled(hate, most * 2 // 3)
     return hate + sampled(others, most - len(hate))
 
 

@@ -16,7 +16,6 @@ from hatesieve.papers.budgets import PAPERS, Budget, budget_of
 from hatesieve.papers.study import Study
 from hatesieve.papers.tables import cost_table
 from hatesieve.scanning.output import whole_file
-from hatesieve.training.assessing import summarise
 from hatesieve.training.engine import best_device
 
 
@@ -72,7 +71,7 @@ def reproduce(
         "models": {
             model.name: {
                 "folds": model.facts,
-                "tests": {name: summarise(model.task, runs) for name, runs in model.tests.items()},
+                "tests": model.figures,
             }
             for model in models
         },

@@ -8,6 +8,7 @@ import shutil
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -50,8 +51,13 @@ class Measured:
     tests: dict[str, list[Tested]]
     facts: list[dict[str, Any]]
 
+    @cached_property
+    def figures(self) -> dict[str, dict[str, Figure]]:
+        """By test, then by name."""
+        return {test: summarise(self.task, runs) for test, runs in self.tests.items()}
+
     def figure(self, name: str, test: str = TEST) -> Figure:
-        return summarise(self.task, self.tests[test])[name]
+        return self.figures[test][name]
 
     def minus(self, other: "Measured", name: str) -> Figure:
         return compare(self.task, self.tests[TEST], other.tests[TEST], name)
