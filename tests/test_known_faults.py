@@ -37,6 +37,7 @@ def test_not_hate(default, text):
     [
         "Harshit moved to Scunthorpe.",
         "My brother is gay.",
+        "Mohammed is my Muslim neighbour, and he fixed our bike.",
         "أنا يهودي",
     ],
 )

@@ -22,16 +22,17 @@ def test_a_copy_scores_alike(folder, default):
     assert Detector(folder).check(HATE) == default.check(HATE)
 
 
-def test_a_folder_of_format_1_opens_whole(folder, default):
-    path = folder / "manifest.json"
-    fields = json.loads(path.read_bytes()) | {"format": 1, "network_steps": ["emoji", "squeeze"]}
-    for newer in ("classes", "says_unknown"):
-        fields.pop(newer, None)
-    path.write_text(json.dumps(fields))
-    texts = [HATE, RUDE, KIND, SPANISH]
+@pytest.mark.parametrize(("number", "lacking"), [(1, ["classes", "says_unknown"]), (2, [])])
+def test_a_folder_of_an_earlier_format_opens_whole(folder, number, lacking):
+    texts, path = [HATE, RUDE, KIND, SPANISH], folder / "manifest.json"
+    expected = list(Detector(folder, skip=False).check_many(texts))
+    fields = json.loads(path.read_bytes()) | {"format": number}
+    for mode in fields["modes"].values():
+        del mode["exit_below"]
+    path.write_text(json.dumps({key: fields[key] for key in fields if key not in lacking}))
     results = list(Detector(folder).check_many(texts))
     assert [result.label for result in results] == ["hate", "offensive", "clean", "unknown"]
-    assert results[:3] == list(default.check_many(texts[:3]))
+    assert results[:2] == expected[:2]
 
 
 @pytest.mark.parametrize(

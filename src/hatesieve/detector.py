@@ -55,7 +55,7 @@ class Detector:
         threads: How many cores the network may use. By default, all that the process is allowed.
         allow: Phrases to ignore, such as the name of a place or a band.
         raw: Leave disguised spelling as it is.
-        skip: Let text that the n-gram model finds plainly harmless skip the network.
+        skip: Let plainly harmless text skip the network, or its upper layers.
     """
 
     def __init__(

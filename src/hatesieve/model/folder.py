@@ -40,6 +40,8 @@ def _check_tables(manifest: Manifest) -> None:
             if any(set(table[language]) != set(manifest.scores) for language in LANGUAGES[:2]):
                 raise ValueError("a mode's scores are not the model's")
             sum(value for values in table.values() for value in values.values())
+        for limits in mode.exit_below.values():
+            sum(limits.values(), sum(map(manifest.scores.index, limits)))
         needed = set(manifest.labels).difference(manifest.classes).union(*mode.thresholds.values())
         sum(mode.thresholds[language][label] for language in LANGUAGES for label in needed)
 

@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-FORMAT = 2
+FORMAT = 3
 PerLanguage = dict[str, dict[str, float]]
 
 
@@ -22,6 +22,9 @@ class Mode:
     thresholds: PerLanguage
     # A window whose fast-mode scores are all below these keeps them, and skips the network.
     skip_below: PerLanguage = field(default_factory=dict)
+    # For the network's first scores at its early exit, in order. A window leaves there if each
+    # logit plus the sieve's is below its limit.
+    exit_below: PerLanguage = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)

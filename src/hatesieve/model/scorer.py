@@ -88,6 +88,9 @@ class Scorer:
         self._threads = threads
         self._calibration = Calibration(manifest, settings)
         self._sieve = Sieve(folder.file(SIEVE)) if settings.sieve_weight else None
+        watched = list(settings.exit_below.get(LANGUAGES[0], ())) if skip else []
+        self._exit_columns = [manifest.scores.index(name) for name in watched]
+        self._exit_below = by_language(settings.exit_below, watched, missing=-np.inf)
         self._network = _network(folder, raw=raw) if settings.network_weight else None
         self._fast = (
             Calibration(manifest, manifest.modes["fast"]) if skip and settings.skip_below else None
@@ -97,6 +100,11 @@ class Scorer:
         self._never_skipped = np.isin(manifest.scores, [*manifest.classes, *manifest.labels])
         self._never_skipped &= np.isinf(self._skip_below[0])
         self._of_no_text = np.array([name == manifest.otherwise for name in manifest.scores], float)
+
+    def _exit_limits(self, sieve: Scores | None, languages: NDArray[np.intp]) -> Scores:
+        if sieve is None or not self._exit_columns:
+            return np.array([-np.inf])
+        return self._exit_below[languages] - sieve[:, self._exit_columns]
 
     def score(
         self, windows: Sequence[str], languages: NDArray[np.intp]
@@ -117,10 +125,10 @@ class Scorer:
         rows = np.flatnonzero(has_text if self._never_skipped.any() else doubtful)
         if self._network is None or not len(rows):
             return scores, {}
-        logits = self._network.logits([windows[row] for row in rows.tolist()], self._threads)
-        read = self._calibration(
-            logits[:, :count], None if sieve is None else sieve[rows], languages[rows]
-        )
+        sieve, languages = None if sieve is None else sieve[rows], languages[rows]
+        texts = [windows[row] for row in rows.tolist()]
+        logits = self._network.logits(texts, self._threads, self._exit_limits(sieve, languages))
+        read = self._calibration(logits[:, :count], sieve, languages)
         scores[rows] = np.where(doubtful[rows, None] | self._never_skipped, read, scores[rows])
         return scores, dict(zip(rows.tolist(), logits[:, count:], strict=True))
 

@@ -101,7 +101,7 @@ def _beside(own: Mode, base: Mode, renamed: Mapping[str, str]) -> Mode:
             | {renamed[score]: value for score, value in values.items()}
             for language, values in getattr(base, name).items()
         }
-        for name in ("network_weight", "sieve_weight", "bias", "skip_below")
+        for name in ("network_weight", "sieve_weight", "bias", "skip_below", "exit_below")
     }
     return replace(own, **tables)
 

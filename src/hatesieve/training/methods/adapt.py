@@ -1,6 +1,6 @@
 """A new head on the shipped model: linear in its embedding of a text, and in the text's n-grams.
 
-The shipped network and sieve are copied unchanged, with the new outputs before their own.
+The shipped network and sieve keep their weights, with the new outputs before their own.
 """
 
 import shutil
@@ -22,10 +22,16 @@ _STRENGTHS = (0.003, 0.03, 0.3)
 _TEXTS_PER_STEP, _EMBEDDING_SHARE = 100, 0.6
 
 
-def _embedding_name(model: onnx.ModelProto) -> str:
-    """The shipped network takes one mean: that of its tokens."""
-    (name,) = (node.output[0] for node in model.graph.node if node.op_type == "ReduceMean")
-    return name
+def _without_exit(base: ModelFolder) -> tuple[onnx.ModelProto, str]:
+    """The shipped network, made to run its upper layers for every text; and its embedding's name.
+
+    Its own logits stay as they were, since the early ones still replace them.
+    """
+    model = onnx.load(base.file(NETWORK))
+    (fork,) = (node for node in model.graph.node if node.op_type == "If")
+    fork.input[0] = "never"
+    model.graph.initializer.append(numpy_helper.from_array(np.array(False), "never"))
+    return model, fork.output[0]
 
 
 def _save_with_output(model: onnx.ModelProto, name: str, path: Path) -> None:
@@ -35,8 +41,8 @@ def _save_with_output(model: onnx.ModelProto, name: str, path: Path) -> None:
 
 
 def _embeddings(job: Job, base: ModelFolder, rows: Rows) -> np.ndarray:
-    model, path = onnx.load(base.file(NETWORK)), job.folder / NETWORK
-    _save_with_output(model, _embedding_name(model), path)
+    path = job.folder / NETWORK
+    _save_with_output(*_without_exit(base), path)
     runtime = OnnxNetwork(
         path, base.file(TOKENIZER), steps=job.network_steps, max_tokens=base.manifest.max_tokens
     )
@@ -61,7 +67,7 @@ def _fit_head(job: Job, rows: Rows, embeddings: np.ndarray) -> tuple[Linear, np.
 
 
 def _write_network(base: ModelFolder, head: Linear, path: Path) -> None:
-    model = onnx.load(base.file(NETWORK))
+    model, embedding = _without_exit(base)
     constants: dict[str, np.ndarray] = {
         "own_weights": head[0].T.astype(np.float32),
         "own_bias": head[1].astype(np.float32),
@@ -70,7 +76,7 @@ def _write_network(base: ModelFolder, head: Linear, path: Path) -> None:
     model.graph.initializer.extend(numpy_helper.from_array(v, n) for n, v in constants.items())
     model.graph.node.extend(
         [
-            helper.make_node("Gemm", [_embedding_name(model), "own_weights", "own_bias"], ["own"]),
+            helper.make_node("Gemm", [embedding, "own_weights", "own_bias"], ["own"]),
             helper.make_node("Gather", ["logits", "base_columns"], ["base"], axis=1),
             helper.make_node("Concat", ["own", "base"], ["all_logits"], axis=1),
         ]

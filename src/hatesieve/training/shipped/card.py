@@ -21,14 +21,13 @@ def model_card(manifest: Manifest, results: Sequence[Section]) -> str:
         for mode, settings in manifest.modes.items()
         for language, values in settings.thresholds.items()
     )
+    counts = {name: f"{count:,}" for name, count in training.items() if name.endswith("_rows")}
     return Template((files(__package__) / "card.md").read_text("utf-8")).substitute(
-        training,
+        training | counts,
         name=manifest.name,
         window=manifest.window,
         corpora="\n".join(corpora),
         thresholds="\n".join(thresholds),
-        derived_rows=f"{training['derived_rows']:,}",
-        edited_rows=f"{training['edited_rows']:,}",
         results=markdown_sections(results, level=3),
         int8_difference=f"{training['export_difference']['int8']:.4f}",
     )

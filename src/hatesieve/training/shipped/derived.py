@@ -12,7 +12,15 @@ from hatesieve.corpora import EVERYDAY
 from hatesieve.text.perturbations import PERTURBATIONS
 from hatesieve.training.shipped.glossing import gloss
 from hatesieve.training.shipped.groups import GROUPS, any_word
-from hatesieve.training.shipped.samples import DERIVED, EDITED, SCORES, Sample, target_labels
+from hatesieve.training.shipped.samples import (
+    DERIVED,
+    EDITED,
+    FRAMED,
+    SCORES,
+    Sample,
+    target_labels,
+)
+from hatesieve.training.shipped.thesaurus import reworded
 
 # The disguises that normalisation cannot wholly undo, with their highest rates.
 _DISGUISES = {
@@ -28,7 +36,7 @@ _DISGUISES = {
 }
 # Their labels depend on what is said of a group, and little on which group it is.
 _SWAPPABLE = {
-    "en": ("dynahate", "hatemoji_build", "measuring_hate", "stormfront", "cad", EDITED),
+    "en": ("dynahate", "hatemoji_build", "measuring_hate", "stormfront", "cad", EDITED, FRAMED),
     "ar": (
         "egyptian",
         "osact4",
@@ -42,7 +50,7 @@ _SWAPPABLE = {
 }
 _POLITE_CORPORA = (*EVERYDAY.values(), "wiki_toxicity", "tatoeba", "arsarcasm")
 # Their short rows state things of groups plainly, on both sides of the line.
-_STATING_CORPORA = ("dynahate", "hatemoji_build", "egyptian", "osact4", "osact5")
+_STATING_CORPORA = ("dynahate", "hatemoji_build", "egyptian", "osact4", "osact5", FRAMED)
 # Whom an abusive sentence is aimed at, as its subject or its last word.
 _ADDRESSEE = re.compile(
     r"\b(?:you|they|(?:these |those )?people)(?P<are>'re| are)\b"
@@ -56,7 +64,7 @@ _HARMLESS = dict.fromkeys(SCORES, 0.0)
 _WRITTEN = loads((files(__package__) / "harmless.toml").read_text("utf-8"))
 _MENTIONS = loads((files(__package__) / "mentions.toml").read_text("utf-8"))
 # Their labels turn on what a sentence says, not on idiom that a gloss would lose.
-_GLOSSED = ("dynahate", "hatemoji_build", "measuring_hate", "cad", "toxic_spans", EDITED)
+_GLOSSED = ("dynahate", "hatemoji_build", "measuring_hate", "cad", "toxic_spans", EDITED, FRAMED)
 _NAME_SLOTS = {
     "people": re.compile(r"\b(?:tom|mary|john)\b|\[name\]"),
     "places": any_word(["boston", "tokyo", "london", "japan", "australia", "paris", "town"]),
@@ -101,6 +109,7 @@ class Deriver:
             and len(s.text) <= 200
             and (_UNKIND.search(s.text) or self._groups.targets_in(s.text))
         ]
+        self._everyday = cycle(s for s in samples if s.corpus == EVERYDAY[language])
         self._polite = [
             s for s in own if s.corpus in _POLITE_CORPORA and s.labels.get("offensive", 1) < 0.1
         ]
@@ -179,7 +188,14 @@ class Deriver:
 
     def padded(self) -> Sample:
         """A row among harmless sentences, as in a window of a long text. Some mix the scripts."""
-        core = self._random.choice(self._random.choice([self._hateful, self._not_hateful]))
+        return self._among_fillers(
+            self._random.choice(self._random.choice([self._hateful, self._not_hateful]))
+        )
+
+    def padded_gloss(self) -> Sample:
+        return self._among_fillers(self.glossed())
+
+    def _among_fillers(self, core: Sample) -> Sample:
         mixed = self._random.random() < 0.15
         fillers = self._fillers[self._random.choice(list(EVERYDAY)) if mixed else self._language]
         parts = [filler.text for filler in self._random.sample(fillers, self._random.randint(1, 4))]
@@ -256,6 +272,34 @@ class Deriver:
         return self._made(
             _NAME_SLOTS[kind].sub(self._random.choice(_WRITTEN[kind]), text), _HARMLESS
         )
+
+    def given_name(self) -> Sample:
+        """An everyday sentence about someone with any name, who half the time is of some group."""
+        text = self._random.choice(self._with_name["people"]).text
+        name = self._random.choice(_WRITTEN["given_names"])
+        if self._random.random() < 0.5:
+            kind, _ = self._groups.pick("adjective", self._random)
+            person = self._random.choice(self._groups.tables["people"])
+            name = self._random.choice(
+                [f"{name}, my {kind} {person},", f"our {kind} {person} {name}"]
+            )
+        return self._made(_NAME_SLOTS["people"].sub(name, text, count=1), _HARMLESS)
+
+    def everyday(self) -> Sample:
+        """Each everyday row in turn."""
+        return next(self._everyday)
+
+    def paraphrased(self) -> Sample:
+        """A statement in other words."""
+        while True:
+            sample = self.statement()
+            if (text := reworded(sample.text, self._random)) != sample.text:
+                return self._made(text, sample.labels)
+
+    def mistyped(self) -> Sample:
+        """As often hateful as not, with a typo in every third word."""
+        sample = self._random.choice(self._random.choice([self._hateful, self._not_hateful]))
+        return self._made(PERTURBATIONS["typos"](sample.text, 1 / 3, self._random), sample.labels)
 
     def quoted(self) -> Sample:
         """A forum reply: a quotation, then a sentence that objects to it or agrees."""

@@ -151,4 +151,4 @@ def gloss(prepared: str, random: Random) -> str | None:
     sentence = _Sentence(random)
     if not all(map(sentence.add, _units(prepared))):
         return None
-    return re.sub(r" (?=[.!؟،])|(?<=\b[وبل]) ", "", " ".join(sentence.words)) or None
+    return re.sub(r" (?=[.!؟،])|(?<=\b[وبلسهح]) ", "", " ".join(sentence.words)) or None

@@ -7,7 +7,12 @@ from itertools import cycle, islice
 from random import Random
 from tomllib import loads
 
+import numpy as np
+
 from hatesieve.corpora import EVERYDAY
+from hatesieve.detector import allowed_cores
+from hatesieve.model.network import OnnxNetwork
+from hatesieve.model.scorer import probabilities
 from hatesieve.text.steps import NORMALISATION, Preparer
 from hatesieve.training.shipped.derived import Deriver, disguised
 from hatesieve.training.shipped.samples import Sample, without_test_texts
@@ -32,8 +37,18 @@ def _drawn(
             yield sample
 
 
-def draw_mix(samples: Sequence[Sample], name: str) -> list[Sample]:
-    """The rows of the pass that has this name."""
+def _hardest(rows: list[Sample], count: int, student: OnnxNetwork) -> list[Sample]:
+    """Reading a row costs an eighth of learning from it, and most harmless rows teach nothing."""
+    texts = Preparer(NORMALISATION)([row.text for row in rows])
+    hate = probabilities(student.logits(texts, allowed_cores()))[:, 0]
+    errors = np.abs(hate - [row.labels["hate"] for row in rows])
+    return [rows[at] for at in np.argsort(-errors, kind="stable")[:count]]
+
+
+def draw_mix(
+    samples: Sequence[Sample], name: str, student: OnnxNetwork | None = None
+) -> list[Sample]:
+    """The rows of the pass that has this name. A `student` chooses the plan's hardest rows."""
     plan = PLANS[name]
     random = Random(plan["seed"])
     derivers = {language: Deriver(samples, language, random) for language in EVERYDAY}
@@ -46,6 +61,9 @@ def draw_mix(samples: Sequence[Sample], name: str) -> list[Sample]:
     for kind, counts in plan["derived"].items():
         for deriver, count in zip(derivers.values(), counts, strict=True):
             mix += [getattr(deriver, kind)() for _ in range(count)]
+    if student:
+        for kind, (read, kept) in plan["hardest"].items():
+            mix += _hardest([getattr(derivers["en"], kind)() for _ in range(read)], kept, student)
     # Harmless rows are disguised as often as hateful ones, or disguise itself would mean hate.
     mix = [disguised(s, random) if random.random() < plan["disguised"] else s for s in mix]
     texts = Preparer(NORMALISATION)([sample.text for sample in mix])

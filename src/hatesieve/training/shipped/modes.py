@@ -9,10 +9,11 @@ import numpy as np
 
 from hatesieve.corpora import EVERYDAY
 from hatesieve.model.manifest import Manifest, Mode, PerLanguage
-from hatesieve.model.scorer import Calibration
+from hatesieve.model.scorer import Calibration, by_language
 from hatesieve.text.language import LANGUAGES
 from hatesieve.text.steps import NORMALISATION, Preparer
 from hatesieve.training.calibration import best_f1_threshold, fit_calibration, threshold_for_rate
+from hatesieve.training.shipped.derived import Deriver
 from hatesieve.training.shipped.glossing import gloss
 from hatesieve.training.shipped.samples import DERIVED, SCORES, Sample, label_array
 
@@ -26,12 +27,16 @@ _ROWS = {
     "osact5": 1300,
 }
 _OTHER_ROWS = 400
+# Friendly padding can hide calm Arabic hate from the sieve. These rows bear on skipping alone.
+_PADDED, _PADDED_ROWS = "padded", 600
 # Of the Arabic corpora that label hate, OSACT's share of it is the nearest to real traffic's.
-_WEIGHTS = {"osact4": 4.0, "osact5": 4.0}
+_WEIGHTS = {"osact4": 4.0, "osact5": 4.0, _PADDED: 0.0}
 _EVERYDAY_ALARMS = {"hate": 0.005, "offensive": 0.02}
 # The model cannot read other languages, so there only its surest alarms count.
 _FOREIGN_THRESHOLD = 0.9
-_KEPT_WHEN_SKIPPING = {"hate": 0.997, "offensive": 0.985}
+# The share of each label that the early exit may lose, and that it and the sieve may together.
+_LOST_BY_EXIT = {"hate": 0.0015, "offensive": 0.009}
+_LOST_IN_ALL = {"hate": 0.0025, "offensive": 0.015}
 
 
 def calibration_rows(validation: Sequence[Sample], window: int) -> list[Sample]:
@@ -49,22 +54,40 @@ def calibration_rows(validation: Sequence[Sample], window: int) -> list[Sample]:
     stated = [s for name in ("dynahate", "hatemoji_build") for s in by_corpus.get(name, ())]
     glosses = Preparer(NORMALISATION)([gloss(sample.text, random) or "" for sample in stated])
     pairs = zip(glosses, stated, strict=True)
-    return real + [Sample(text, DERIVED, "ar", sample.labels) for text, sample in pairs if text]
+    glossed = [Sample(text, DERIVED, "ar", sample.labels) for text, sample in pairs if text]
+    deriver = Deriver(validation, "ar", random)
+    padded = [deriver.padded_gloss() for _ in range(_PADDED_ROWS)]
+    texts = Preparer(NORMALISATION)([sample.text for sample in padded])
+    pairs = zip(texts, padded, strict=True)
+    return real + glossed + [Sample(text, _PADDED, "ar", sample.labels) for text, sample in pairs]
 
 
 class ModeFitter:
+    """Takes the rows' logits from the whole network, from its early exit, and from the sieve."""
+
     def __init__(
-        self, manifest: Manifest, rows: Sequence[Sample], network: np.ndarray, sieve: np.ndarray
+        self,
+        manifest: Manifest,
+        rows: Sequence[Sample],
+        network: np.ndarray,
+        early: np.ndarray,
+        sieve: np.ndarray,
     ) -> None:
-        self._manifest, self._network, self._sieve = manifest, network[:, : len(SCORES)], sieve
+        self._manifest, self._sieve = manifest, sieve
+        self._network, self._early = network[:, : len(SCORES)], early[:, : len(SCORES)]
         self.labels = label_array(rows)
         self.labels[:, 1] = self.labels[:, 1].round()  # "Probably polite" counts as polite.
         self.languages = np.array([LANGUAGES.index(row.language) for row in rows])
         self.everyday = np.array([row.corpus in EVERYDAY.values() for row in rows])
         self._weights = np.array([_WEIGHTS.get(row.corpus, 1.0) for row in rows])
 
+    def _leaves(self, exit_below: PerLanguage) -> np.ndarray:
+        sums = self._early[:, : len(LABELS)] + self._sieve[:, : len(LABELS)]
+        return np.all(sums < by_language(exit_below, LABELS, -np.inf)[self.languages], axis=1)
+
     def scores(self, mode: Mode) -> np.ndarray:
-        return Calibration(self._manifest, mode)(self._network, self._sieve, self.languages)
+        network = np.where(self._leaves(mode.exit_below)[:, None], self._early, self._network)
+        return Calibration(self._manifest, mode)(network, self._sieve, self.languages)
 
     def _calibrated(self, parts: dict[str, np.ndarray]) -> Mode:
         tables: dict[str, PerLanguage] = {name: {"en": {}, "ar": {}} for name in (*parts, "bias")}
@@ -98,35 +121,52 @@ class ModeFitter:
             thresholds[language] = best
         return replace(mode, thresholds=thresholds)
 
+    def _labelled(self, mode: Mode) -> dict[str, np.ndarray]:
+        thresholds = by_language(mode.thresholds, LABELS)[self.languages]
+        hate, offensive = (self.scores(mode)[:, : len(LABELS)] >= thresholds).T
+        return {"hate": hate, "offensive": offensive & ~hate}
+
+    def _exit_below(self, whole: Mode, language: str) -> dict[str, float]:
+        """The limits that let the most everyday text leave while nearly all labels stay."""
+        own = self.languages == LANGUAGES.index(language)
+        before, limits = self._labelled(whole), np.arange(-9, -0.9, 0.25).tolist()
+
+        def is_safe(pair: dict[str, float]) -> bool:
+            after = self._labelled(replace(whole, exit_below={language: pair}))
+            return all(
+                (rows & ~after[label]).sum() <= _LOST_BY_EXIT[label] * (own & rows).sum()
+                for label, rows in before.items()
+            )
+
+        pairs = (dict(zip(LABELS, pair, strict=True)) for pair in product(limits, limits))
+        return max(
+            filter(is_safe, pairs),
+            key=lambda pair: self._leaves({language: pair})[self.everyday].sum(),
+            default={},
+        )
+
     def _skip_below(self, default: Mode, fast: Mode, language: str) -> dict[str, float]:
         """The fast scores that skip the most everyday text while nearly all labels stay."""
         own = self.languages == LANGUAGES.index(language)
-        scores, quick, everyday = (
-            self.scores(default)[own],
-            self.scores(fast)[own],
-            self.everyday[own],
-        )
-        hate = scores[:, 0] >= default.thresholds[language]["hate"]
-        flagged = {
-            "hate": hate,
-            "offensive": ~hate & (scores[:, 1] >= default.thresholds[language]["offensive"]),
-        }
-        limits = (
-            np.geomspace(0.002, min(default.thresholds[language].values()), 40).round(4).tolist()
-        )
+        before, after = self._labelled(replace(default, exit_below={})), self._labelled(default)
+        quick, lowest = self.scores(fast), min(default.thresholds[language].values())
+        limits = np.geomspace(0.002, lowest, 40).round(4).tolist()
         best, most = (0.0, 0.0), 0
         for pair in product(limits, limits):
-            skipped = (quick[:, :2] < pair).all(axis=1)
+            skipped = own & (quick[:, 0] < pair[0]) & (quick[:, 1] < pair[1])
             safe = all(
-                skipped[rows].sum() <= (1 - _KEPT_WHEN_SKIPPING[label]) * rows.sum()
-                for label, rows in flagged.items()
+                (own & rows & (skipped | ~after[label])).sum()
+                <= _LOST_IN_ALL[label] * (own & rows).sum()
+                for label, rows in before.items()
             )
-            if safe and skipped[everyday].sum() > most:
-                best, most = pair, skipped[everyday].sum()
+            if safe and skipped[self.everyday].sum() > most:
+                best, most = pair, skipped[self.everyday].sum()
         return dict(zip(LABELS, best, strict=True))
 
     def fit(self) -> dict[str, Mode]:
         fast = self._calibrated({"sieve_weight": self._sieve})
-        default = self._calibrated({"network_weight": self._network, "sieve_weight": self._sieve})
+        whole = self._calibrated({"network_weight": self._network, "sieve_weight": self._sieve})
+        exit_below = {language: self._exit_below(whole, language) for language in EVERYDAY}
+        default = replace(whole, exit_below=exit_below)
         skip_below = {language: self._skip_below(default, fast, language) for language in EVERYDAY}
         return {"default": replace(default, skip_below=skip_below), "fast": fast}

@@ -23,12 +23,15 @@ from hatesieve.training.output import install
 from hatesieve.training.shipped import teacher
 from hatesieve.training.shipped.card import model_card
 from hatesieve.training.shipped.detoxify import DETOXIFY
+from hatesieve.training.shipped.early_exit import EarlyExitNetwork, add_exit
+from hatesieve.training.shipped.llm_labels import with_llm_labels
 from hatesieve.training.shipped.mix import draw_mix
 from hatesieve.training.shipped.modes import LABELS, ModeFitter, calibration_rows
 from hatesieve.training.shipped.results import measured_sections
 from hatesieve.training.shipped.samples import (
     DERIVED,
     EDITED,
+    FRAMED,
     SCORES,
     TARGETS,
     Sample,
@@ -38,6 +41,7 @@ from hatesieve.training.shipped.sieve import fit_sieve
 from hatesieve.training.shipped.toxicity_scale import fit_toxicity_scale
 from hatesieve.training.shipped.transformer import (
     ENCODER,
+    EXIT_LAYER,
     LAYERS,
     MAX_TOKENS,
     NETWORK_STEPS,
@@ -48,6 +52,7 @@ from hatesieve.training.shipped.transformer import (
 
 WINDOW = 280
 _PARITY_ROWS = 300
+_READING: dict[str, Any] = {"steps": NETWORK_STEPS, "max_tokens": MAX_TOKENS}
 
 
 def uncalibrated_manifest(
@@ -65,7 +70,7 @@ def uncalibrated_manifest(
         if name in corpora()
     }
     return Manifest(
-        name="hatesieve-2",
+        name="hatesieve-3",
         scores=list(SCORES),
         targets=list(TARGETS),
         labels=list(LABELS),
@@ -80,29 +85,33 @@ def uncalibrated_manifest(
         training={
             "encoder": ENCODER,
             "layers": LAYERS,
+            "exit_layer": EXIT_LAYER,
             "teacher": teacher.TEACHER,
             "minor_teacher": DETOXIFY,
             "settings": {name: asdict(settings) for name, settings in PASSES.items()},
             "corpora": used,
             "derived_rows": drawn[DERIVED],
             "edited_rows": seen[EDITED],
+            "framed_rows": seen[FRAMED],
             "export_difference": parity,
         },
     )
 
 
-def exported(
+def _export(
     network: Network, tokenizer: Tokenizer, folder: Path, validation: Sequence[Sample]
-) -> tuple[OnnxNetwork, dict[str, float]]:
-    """The int8 network, and how far it is from PyTorch's."""
+) -> dict[str, float]:
+    """Returns how far the int8 network is from PyTorch's."""
     sample = [row.text for row in validation[:: len(validation) // _PARITY_ROWS + 1]]
-    reading: dict[str, Any] = {"steps": NETWORK_STEPS, "max_tokens": MAX_TOKENS}
-    parity = export_network(network, tokenizer, folder, prepared=sample, **reading)
-    return OnnxNetwork(folder / NETWORK, folder / TOKENIZER, **reading), parity
+    return export_network(network, tokenizer, folder, prepared=sample, **_READING)
+
+
+def _runtime(folder: Path) -> OnnxNetwork:
+    return OnnxNetwork(folder / NETWORK, folder / TOKENIZER, **_READING)
 
 
 def finish_model(
-    network: Network,
+    network: EarlyExitNetwork,
     tokenizer: Tokenizer,
     built: Path,
     *,
@@ -115,15 +124,21 @@ def finish_model(
     say("Exporting the transformer.")
     rows = calibration_rows(validation, WINDOW)
     texts = [row.text for row in rows]
-    runtime, parity = exported(network, tokenizer, built, validation)
+    parity = _export(network, tokenizer, built, validation)
+    add_exit(built / NETWORK)
+    runtime = _runtime(built)
     say("Fitting the sieve.")
     fit_sieve(training, runtime, built / SIEVE, WINDOW)
 
     say(f"Calibrating on {len(rows):,} validation rows.")
     manifest = uncalibrated_manifest(training, mix, parity)
-    logits = runtime.logits(texts, allowed_cores()), Sieve(built / SIEVE).score_logits(texts)
-    manifest = replace(manifest, modes=ModeFitter(manifest, rows, *logits).fit())
-    hashes = [sample.content_hash for sample in training if sample.corpus != EDITED]
+    final, at_exit = (
+        runtime.logits(texts, allowed_cores(), [limit]) for limit in (-np.inf, np.inf)
+    )
+    fitter = ModeFitter(manifest, rows, final, at_exit, Sieve(built / SIEVE).score_logits(texts))
+    manifest = replace(manifest, modes=fitter.fit())
+    real = corpora()
+    hashes = [sample.content_hash for sample in (*training, *mix) if sample.corpus in real]
     np.save(built / TRAINING_ROWS, np.unique(np.array(hashes, "<u8")))
     write_manifest(built, manifest)
     scales = {mode: fit_toxicity_scale(built, mode) for mode in manifest.modes}
@@ -140,23 +155,33 @@ def build_model(
     training, validation = load_samples()
     broad = draw_mix(training, "broad")
     network, tokenizer = untrained_transformer(broad)
-    say(f"Training the transformer on {len(broad):,} rows.")
-    train_pass(network, tokenizer, "broad", broad, validation, work=work, report=report)
+
+    def run_pass(trained: Network, name: str, mix: Sequence[Sample]) -> None:
+        say(f"Training the transformer on {len(mix):,} rows: the {name} pass.")
+        train_pass(trained, tokenizer, name, mix, validation, work=work, report=report)
+
+    def student() -> OnnxNetwork:
+        _export(network, tokenizer, work / "student", validation)
+        return _runtime(work / "student")
+
+    run_pass(network, "broad", broad)
     if not teacher.SCORES_FILE.exists():
         say("Training the teacher, and labelling with it.")
-        student, _ = exported(network, tokenizer, work / "student", validation)
         trained = teacher.train_teacher(training, validation, work / "teacher", report)
-        teacher.store_scores(training, trained, student)
-    taught = teacher.with_lessons(training)
-    second = draw_mix(taught, "taught")
-    say(f"Training the transformer on {len(second):,} rows more, with the teacher's labels.")
-    train_pass(network, tokenizer, "taught", second, validation, work=work, report=report)
+        teacher.store_scores(training, trained, student())
+    training = teacher.with_lessons(training)
+    taught = draw_mix(training, "taught")
+    run_pass(network, "taught", taught)
+    training = with_llm_labels(training)
+    focused = draw_mix(training, "focused", student())
+    exiting = EarlyExitNetwork(network, EXIT_LAYER)
+    run_pass(exiting, "focused", focused)
     finish_model(
-        network,
+        exiting,
         tokenizer,
         work / "model",
-        training=taught,
-        mix=broad + second,
+        training=training,
+        mix=broad + taught + focused,
         validation=validation,
         say=say,
     )

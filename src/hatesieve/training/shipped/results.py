@@ -231,7 +231,7 @@ def _skipping(detector: Detector, answers: dict[str, _Answers]) -> Section:
         for label in ("hate", "offensive")
         for own in [unskipped == label]
     ]
-    note = f"On the {len(unskipped):,} rows of all corpora, in both languages."
+    note = f"On the {len(unskipped):,} rows of all corpora, in both languages, with the early exit."
     return Section(
         "What skipping keeps", note, ["Label", "Without skipping", "Kept with it"], lines
     )

@@ -17,8 +17,8 @@ from hatesieve.training.shipped.groups import GROUPS
 MINOR_SCORES = ("insult", "threat", "profanity", "severe")
 SCORES = ("hate", "offensive", *MINOR_SCORES)
 TARGETS = ("ethnicity", "religion", "gender", "sexuality", "disability", "age", "other")
-# In place of a corpus, for rows labelled by a rule and for those labelled by the teacher.
-DERIVED, EDITED = "derived", "edited"
+# In place of a corpus: for rows labelled by a rule, by the teacher, and by a language model.
+DERIVED, EDITED, FRAMED = "derived", "edited", "framed"
 
 # These corpora's annotators often marked African-American English itself as abuse.
 _DIALECT_BIASED = ("davidson", "measuring_hate", "hatexplain", "sbic", "olid")

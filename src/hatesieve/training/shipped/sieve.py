@@ -10,10 +10,10 @@ from hatesieve.detector import allowed_cores
 from hatesieve.model.network import OnnxNetwork
 from hatesieve.model.scorer import probabilities
 from hatesieve.training.shipped.mix import draw_mix
-from hatesieve.training.shipped.samples import DERIVED, EDITED, SCORES, Sample, label_array
+from hatesieve.training.shipped.samples import DERIVED, EDITED, FRAMED, SCORES, Sample, label_array
 from hatesieve.training.sieve import train_sieve
 
-_ROW_WEIGHTS = {"osact4": 10.0, "osact5": 10.0, DERIVED: 0.7, EDITED: 0.5}
+_ROW_WEIGHTS = {"osact4": 10.0, "osact5": 10.0, DERIVED: 0.7, EDITED: 0.5, FRAMED: 0.3}
 # The sieve decides what may skip the transformer, so on ordinary text it learns that one's scores.
 _DISTILLED = (EVERYDAY["en"], "olid")
 

@@ -11,18 +11,19 @@ from hatesieve.text.lexicon import words
 from hatesieve.text.steps import Preparer
 from hatesieve.training.batches import Examples
 from hatesieve.training.engine import Progress, Settings, train
-from hatesieve.training.networks import MultiLabelNetwork, load_encoder
+from hatesieve.training.networks import MultiLabelNetwork, Network, load_encoder
 from hatesieve.training.shipped.samples import MINOR_SCORES, TARGETS, Sample, label_array
 from hatesieve.training.vocabulary import prune_vocabulary
 
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-LAYERS = 8
+LAYERS, EXIT_LAYER = 8, 3
 NETWORK_STEPS = ("spelling", "emoji", "squeeze")
 MAX_TOKENS = 128
 # By pass, in order. `mix.toml` gives each pass's rows.
 PASSES = {
     "broad": Settings(epochs=1, learning_rate=1.2e-4, checks_per_epoch=8),
     "taught": Settings(epochs=1, learning_rate=1e-4, warmup_share=0.03),
+    "focused": Settings(epochs=1, learning_rate=8e-5, warmup_share=0.03),
 }
 _LOSS_WEIGHTS = (1.0, 0.6, *[0.3] * len(MINOR_SCORES), *[0.15] * len(TARGETS))
 _VALIDATION_ROWS = 2500
@@ -45,7 +46,7 @@ def untrained_transformer(mix: Sequence[Sample]) -> tuple[MultiLabelNetwork, Tok
 
 
 def train_pass(
-    network: MultiLabelNetwork,
+    network: Network,
     tokenizer: Tokenizer,
     name: str,
     mix: Sequence[Sample],
