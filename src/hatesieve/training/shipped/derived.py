@@ -153,6 +153,9 @@ class Deriver:
     def _made(self, text: str, labels: dict[str, float]) -> Sample:
         return Sample(text, DERIVED, self._language, labels)
 
+    def _from_either_side(self) -> Sample:
+        return self._random.choice(self._random.choice([self._hateful, self._not_hateful]))
+
     def can_swap(self, sample: Sample) -> bool:
         fits = sample.corpus in _SWAPPABLE[self._language] and "hate" in sample.labels
         return fits and self._groups.only_plural(sample.text) is not None
@@ -188,9 +191,7 @@ class Deriver:
 
     def padded(self) -> Sample:
         """A row among harmless sentences, as in a window of a long text. Some mix the scripts."""
-        return self._among_fillers(
-            self._random.choice(self._random.choice([self._hateful, self._not_hateful]))
-        )
+        return self._among_fillers(self._from_either_side())
 
     def padded_gloss(self) -> Sample:
         return self._among_fillers(self.glossed())
@@ -298,7 +299,7 @@ class Deriver:
 
     def mistyped(self) -> Sample:
         """As often hateful as not, with a typo in every third word."""
-        sample = self._random.choice(self._random.choice([self._hateful, self._not_hateful]))
+        sample = self._from_either_side()
         return self._made(PERTURBATIONS["typos"](sample.text, 1 / 3, self._random), sample.labels)
 
     def quoted(self) -> Sample:

@@ -1,7 +1,6 @@
 """Draw the rows that the transformer trains on, in the proportions of `mix.toml`."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from importlib.resources import files
 from itertools import cycle, islice
 from random import Random
@@ -13,9 +12,8 @@ from hatesieve.corpora import EVERYDAY
 from hatesieve.detector import allowed_cores
 from hatesieve.model.network import OnnxNetwork
 from hatesieve.model.scorer import probabilities
-from hatesieve.text.steps import NORMALISATION, Preparer
 from hatesieve.training.shipped.derived import Deriver, disguised
-from hatesieve.training.shipped.samples import Sample, without_test_texts
+from hatesieve.training.shipped.samples import Sample, normalised, without_test_texts
 
 PLANS = loads((files(__package__) / "mix.toml").read_text("utf-8"))
 _DISGUISED_SHARE_OF_REPEATS = 0.3
@@ -39,7 +37,7 @@ def _drawn(
 
 def _hardest(rows: list[Sample], count: int, student: OnnxNetwork) -> list[Sample]:
     """Reading a row costs an eighth of learning from it, and most harmless rows teach nothing."""
-    texts = Preparer(NORMALISATION)([row.text for row in rows])
+    texts = [row.text for row in normalised(rows)]
     hate = probabilities(student.logits(texts, allowed_cores()))[:, 0]
     errors = np.abs(hate - [row.labels["hate"] for row in rows])
     return [rows[at] for at in np.argsort(-errors, kind="stable")[:count]]
@@ -66,5 +64,4 @@ def draw_mix(
             mix += _hardest([getattr(derivers["en"], kind)() for _ in range(read)], kept, student)
     # Harmless rows are disguised as often as hateful ones, or disguise itself would mean hate.
     mix = [disguised(s, random) if random.random() < plan["disguised"] else s for s in mix]
-    texts = Preparer(NORMALISATION)([sample.text for sample in mix])
-    return without_test_texts([replace(s, text=text) for s, text in zip(mix, texts, strict=True)])
+    return without_test_texts(normalised(mix))

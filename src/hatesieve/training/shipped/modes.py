@@ -11,11 +11,10 @@ from hatesieve.corpora import EVERYDAY
 from hatesieve.model.manifest import Manifest, Mode, PerLanguage
 from hatesieve.model.scorer import Calibration, by_language
 from hatesieve.text.language import LANGUAGES
-from hatesieve.text.steps import NORMALISATION, Preparer
 from hatesieve.training.calibration import best_f1_threshold, fit_calibration, threshold_for_rate
 from hatesieve.training.shipped.derived import Deriver
 from hatesieve.training.shipped.glossing import gloss
-from hatesieve.training.shipped.samples import DERIVED, SCORES, Sample, label_array
+from hatesieve.training.shipped.samples import DERIVED, SCORES, Sample, label_array, normalised
 
 LABELS = ("hate", "offensive")
 # The most rows that each corpus gives, and how much each of its rows counts.
@@ -52,14 +51,10 @@ def calibration_rows(validation: Sequence[Sample], window: int) -> list[Sample]:
     # The Arabic corpora's hate is nearly all insults. Glosses add some that is calmly worded.
     random = Random(0)
     stated = [s for name in ("dynahate", "hatemoji_build") for s in by_corpus.get(name, ())]
-    glosses = Preparer(NORMALISATION)([gloss(sample.text, random) or "" for sample in stated])
-    pairs = zip(glosses, stated, strict=True)
-    glossed = [Sample(text, DERIVED, "ar", sample.labels) for text, sample in pairs if text]
+    glossed = [Sample(gloss(s.text, random) or "", DERIVED, "ar", s.labels) for s in stated]
     deriver = Deriver(validation, "ar", random)
-    padded = [deriver.padded_gloss() for _ in range(_PADDED_ROWS)]
-    texts = Preparer(NORMALISATION)([sample.text for sample in padded])
-    pairs = zip(texts, padded, strict=True)
-    return real + glossed + [Sample(text, _PADDED, "ar", sample.labels) for text, sample in pairs]
+    padded = [replace(deriver.padded_gloss(), corpus=_PADDED) for _ in range(_PADDED_ROWS)]
+    return real + [sample for sample in normalised(glossed) if sample.text] + normalised(padded)
 
 
 class ModeFitter:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from hatesieve.corpora import EVERYDAY, Row, corpora
 from hatesieve.text.overlap import content_hashes
-from hatesieve.text.steps import Preparer
+from hatesieve.text.steps import NORMALISATION, Preparer
 from hatesieve.training.shipped.detoxify import detoxify_scores
 from hatesieve.training.shipped.groups import GROUPS
 
@@ -67,6 +67,12 @@ def target_labels(targets: frozenset[str]) -> dict[str, float]:
 def label_array(samples: Sequence[Sample]) -> NDArray[np.float32]:
     names = SCORES + TARGETS
     return np.array([[s.labels.get(name, np.nan) for name in names] for s in samples], np.float32)
+
+
+def normalised(samples: Sequence[Sample]) -> list[Sample]:
+    """A text that was made or disguised by rule is not yet as the model would be given it."""
+    texts = Preparer(NORMALISATION)([sample.text for sample in samples])
+    return [replace(s, text=text) for s, text in zip(samples, texts, strict=True)]
 
 
 def _completed_labels(
