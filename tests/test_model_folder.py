@@ -23,16 +23,17 @@ def test_a_copy_scores_alike(folder, default):
 
 
 @pytest.mark.parametrize(("number", "lacking"), [(1, ["classes", "says_unknown"]), (2, [])])
-def test_a_folder_of_an_earlier_format_opens_whole(folder, number, lacking):
+def test_a_folder_of_an_earlier_format_opens_whole(folder, default, number, lacking):
     texts, path = [HATE, RUDE, KIND, SPANISH], folder / "manifest.json"
-    expected = list(Detector(folder, skip=False).check_many(texts))
     fields = json.loads(path.read_bytes()) | {"format": number}
+    if number == 1:
+        fields["network_steps"] = ["emoji", "squeeze"]
     for mode in fields["modes"].values():
         del mode["exit_below"]
     path.write_text(json.dumps({key: fields[key] for key in fields if key not in lacking}))
     results = list(Detector(folder).check_many(texts))
     assert [result.label for result in results] == ["hate", "offensive", "clean", "unknown"]
-    assert results[:2] == expected[:2]
+    assert results[:3] == list(default.check_many(texts[:3]))
 
 
 @pytest.mark.parametrize(

@@ -39,10 +39,9 @@ def test_the_shipped_model_saw_no_test_text_and_only_train_corpora(corpora_folde
 def test_the_recipe_still_selects_the_shipped_models_rows(corpora_folder, fast, monkeypatch):
     training, validation = load_samples()
     hashes = {sample.content_hash for sample in training}
+    assert hashes == set(fast.folder.training_rows().tolist())
     assert hashes.isdisjoint(sample.content_hash for sample in validation)
     rows = with_llm_labels(with_lessons(training))
-    kept = {sample.content_hash for sample in rows if sample.corpus not in (EDITED, FRAMED)}
-    assert kept <= set(fast.folder.training_rows().tolist()) <= hashes
     for kind in (EDITED, FRAMED):
         count = sum(sample.corpus == kind for sample in rows)
         assert count == fast.manifest.training[f"{kind}_rows"]

@@ -115,6 +115,7 @@ def finish_model(
     tokenizer: Tokenizer,
     built: Path,
     *,
+    corpus_rows: Sequence[Sample],
     training: Sequence[Sample],
     mix: Sequence[Sample],
     validation: Sequence[Sample],
@@ -137,8 +138,7 @@ def finish_model(
     )
     fitter = ModeFitter(manifest, rows, final, at_exit, Sieve(built / SIEVE).score_logits(texts))
     manifest = replace(manifest, modes=fitter.fit())
-    real = corpora()
-    hashes = [sample.content_hash for sample in (*training, *mix) if sample.corpus in real]
+    hashes = [sample.content_hash for sample in corpus_rows]
     np.save(built / TRAINING_ROWS, np.unique(np.array(hashes, "<u8")))
     write_manifest(built, manifest)
     scales = {mode: fit_toxicity_scale(built, mode) for mode in manifest.modes}
@@ -152,8 +152,8 @@ def build_model(
 ) -> None:
     """`folder` is written last, and only once the whole model is ready."""
     say("Reading the corpora.")
-    training, validation = load_samples()
-    broad = draw_mix(training, "broad")
+    corpus_rows, validation = load_samples()
+    broad = draw_mix(corpus_rows, "broad")
     network, tokenizer = untrained_transformer(broad)
 
     def run_pass(trained: Network, name: str, mix: Sequence[Sample]) -> None:
@@ -167,9 +167,9 @@ def build_model(
     run_pass(network, "broad", broad)
     if not teacher.SCORES_FILE.exists():
         say("Training the teacher, and labelling with it.")
-        trained = teacher.train_teacher(training, validation, work / "teacher", report)
-        teacher.store_scores(training, trained, student())
-    training = teacher.with_lessons(training)
+        trained = teacher.train_teacher(corpus_rows, validation, work / "teacher", report)
+        teacher.store_scores(corpus_rows, trained, student())
+    training = teacher.with_lessons(corpus_rows)
     taught = draw_mix(training, "taught")
     run_pass(network, "taught", taught)
     training = with_llm_labels(training)
@@ -180,6 +180,7 @@ def build_model(
         exiting,
         tokenizer,
         work / "model",
+        corpus_rows=corpus_rows,
         training=training,
         mix=broad + taught + focused,
         validation=validation,
