@@ -11,7 +11,8 @@ import torch
 from measuring import hatesieve, save, seconds, seconds_and_megabytes
 
 from hatesieve.corpora import corpus
-from hatesieve.papers.ota import sosnet
+from hatesieve.papers.ota import STEPS, sosnet
+from hatesieve.text.steps import Preparer
 from hatesieve.training import train
 from hatesieve.training.batches import Examples
 from hatesieve.training.engine import Settings
@@ -28,13 +29,13 @@ ROWS, PLAIN_ROWS, BATCH, TOKENS = 1600, 320, 16, 128
 
 
 def engine(work: Path) -> dict[str, Any]:
-    """Paper 1's network and batch size, in rows a second."""
+    """Paper 1's text preparation, network and batch size, in rows a second."""
     task, rows = sosnet()
     rows = sampled(rows, ROWS)
     encoder, tokenizer = load_encoder(SMALL)
     graph, objective = read_ontology(None, task.outputs), Objective(task, rows.labels)
     network = OtaNetwork(encoder, objective, graph, variant="published")
-    examples = Examples.encode(rows.texts, rows.labels, tokenizer, TOKENS)
+    examples = Examples.encode(Preparer(STEPS)(rows.texts), rows.labels, tokenizer, TOKENS)
 
     def plain_loop() -> None:
         optimiser = torch.optim.AdamW(network.train().parameters(), 1e-5, weight_decay=1e-5)

@@ -87,6 +87,19 @@ def test_topics_alone_are_searched_for_and_plotted_without_an_encoder(tmp_path):
     assert "lemon" in page
 
 
+def test_a_killed_tfusion_run_does_not_fit_its_topics_again(tmp_path, monkeypatch):
+    def die(share):
+        raise KeyboardInterrupt
+
+    choices = {"label": "verdict", "method": "tfusion", "variant": "topics", "search": False}
+    whole = train(TABLE, tmp_path / "whole", **choices)
+    with pytest.raises(KeyboardInterrupt):
+        train(TABLE, tmp_path / "cut", progress=die, **choices)
+    monkeypatch.delattr(TopicFitter, "fit")
+    assert train(TABLE, tmp_path / "cut", **choices)["figures"] == whole["figures"]
+    assert (tmp_path / "cut/topics.html").exists()
+
+
 def test_padding_changes_no_network_s_output(encoder):
     task, labels = class_task(TABLE["verdict"])
     parts, graph = (load_encoder(encoder)[0], Objective(task, labels)), read_ontology(None, "ab")

@@ -1,5 +1,6 @@
 import csv
 from dataclasses import replace
+from hashlib import sha256
 
 import pytest
 
@@ -10,6 +11,7 @@ from toys import save_encoder
 from hatesieve import InputError
 from hatesieve.papers import reproduce
 from hatesieve.papers.budgets import PAPERS, budget_of
+from hatesieve.training.options import Options
 
 
 @pytest.mark.parametrize("paper", PAPERS)
@@ -45,3 +47,9 @@ def test_every_budget_is_valid_and_only_the_full_one_has_no_departure():
             assert bool(budget.headline.departures(full.headline)) == (name != "paper")
     with pytest.raises(InputError, match="There are: quick, cpu, paper"):
         budget_of("ota", "huge")
+
+
+def test_options_that_an_earlier_release_had_keep_their_key():
+    """Else a reproduction that was begun then would train its finished folds again."""
+    assert sha256(repr(Options().identity()).encode()).hexdigest().startswith("a16591b1")
+    assert Options(frozen_layers=2).identity() != Options().identity()

@@ -15,9 +15,10 @@ from hatesieve.model.sieve import Sieve
 from hatesieve.training import engine
 from hatesieve.training.batches import Examples
 from hatesieve.training.calibration import best_f1_threshold, fit_calibration, threshold_for_rate
+from hatesieve.training.dropout import QuickDropout
 from hatesieve.training.engine import Settings, predict, train
 from hatesieve.training.export import export_network
-from hatesieve.training.networks import MultiLabelNetwork, load_encoder
+from hatesieve.training.networks import MultiLabelNetwork, freeze_lower_layers, load_encoder
 from hatesieve.training.sieve import fit_output, ngram_features, train_sieve
 from hatesieve.training.vocabulary import prune_vocabulary
 
@@ -115,6 +116,34 @@ def test_training_stops_early_and_keeps_the_best_weights(encoder_folder, tmp_pat
         torch.from_numpy(predict(network, contrary)), torch.from_numpy(contrary.labels)
     )
     assert final.item() / len(contrary) == pytest.approx(min(losses))
+
+
+@pytest.mark.parametrize("family", ["bert", "roberta", "distilbert"])
+def test_only_the_layers_above_the_frozen_ones_change(tmp_path, family):
+    network, _, *examples = toy_run(save_encoder(tmp_path, family, layers=3))
+    freeze_lower_layers(network.encoder, 2)
+    before = {name: weight.clone() for name, weight in network.encoder.named_parameters()}
+    train(network, *examples, replace(SETTINGS, epochs=1), checkpoint=tmp_path / "run.pt")
+    changed = [n for n, weight in network.encoder.named_parameters() if not weight.equal(before[n])]
+    assert changed
+    assert all(".layer.2." in name for name in changed)
+    with pytest.raises(InputError, match="has 3 layers"):
+        freeze_lower_layers(network.encoder, 3)
+
+
+@pytest.mark.parametrize("rate", [0.1, 0.5])
+def test_quick_dropout_drops_its_share_and_keeps_the_mean(rate):
+    dropout, values = torch.nn.Dropout(rate), torch.ones(301, 333, requires_grad=True)
+    with QuickDropout(0):
+        first, second = dropout(values), dropout(values)
+        assert dropout.eval()(values).equal(values)
+    with QuickDropout(0):
+        assert dropout.train()(values).equal(first)
+    assert not first.equal(second)
+    assert (first == 0).float().mean().item() == pytest.approx(rate, abs=0.01)
+    assert first.mean().item() == pytest.approx(1, abs=0.02)
+    first.sum().backward()
+    assert values.grad.equal(first)
 
 
 def test_bfloat16_trains(encoder_folder, tmp_path, monkeypatch):

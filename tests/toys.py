@@ -7,15 +7,10 @@ from tokenizers import Tokenizer, models, pre_tokenizers, processors
 from transformers import AutoConfig, AutoModel, PreTrainedTokenizerFast
 
 WORDS = ["the", "cat", "dog", "runs", "sits", "sour", "loud"]
-SIZES = {
-    "hidden_size": 32,
-    "num_hidden_layers": 1,
-    "num_attention_heads": 2,
-    "intermediate_size": 32,
-}
+SIZES = {"hidden_size": 32, "num_attention_heads": 2, "intermediate_size": 32}
 
 
-def save_encoder(folder, family="bert"):
+def save_encoder(folder, family="bert", layers=1):
     pieces = ["<s>", "<pad>", "</s>", "<unk>", "▁unused", *(f"▁{word}" for word in WORDS)]
     tokenizer = Tokenizer(models.Unigram([(piece, -1.0) for piece in pieces], unk_id=3))
     tokenizer.pre_tokenizer = pre_tokenizers.Metaspace()
@@ -25,7 +20,9 @@ def save_encoder(folder, family="bert"):
     tokenizer.add_special_tokens(pieces[:4])
     PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(folder)
     torch.manual_seed(0)
-    config = AutoConfig.for_model(family, vocab_size=len(pieces), pad_token_id=1, **SIZES)
+    config = AutoConfig.for_model(
+        family, vocab_size=len(pieces), pad_token_id=1, num_hidden_layers=layers, **SIZES
+    )
     AutoModel.from_config(config).save_pretrained(folder)
     return str(folder)
 

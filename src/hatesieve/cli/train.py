@@ -35,6 +35,9 @@ class MethodOptions:
     freeze_encoder: Annotated[
         bool, Option("--freeze-encoder", help="Train only the layers above the encoder.")
     ] = False
+    frozen_layers: Annotated[
+        int | None, Option(metavar="N", help="Leave the encoder's lowest N layers as they are.")
+    ] = None
     harden: Annotated[bool, Option("--harden", help="Also train on disguised copies.")] = False
     seed: int = 0
     ontology: Annotated[Path | None, Option(metavar="FILE", help="ota: your own graph.")] = None

@@ -134,7 +134,8 @@ def run(study: Study, budget: Budget, published: dict[str, Any]) -> list[Section
     return [
         Section(
             f"Hate F1 on balanced rows, with {headline.encoder}",
-            "Flagging everything scores 66.7. " + " ".join(claim(one[n], two[n], _F1) for n in one),
+            "Flagging everything scores 66.7. "
+            + " ".join(f"On {name}, {claim(one[name], two[name], _F1)}" for name in one),
             ["", *folds],
             [*_lines(main, published), ["bilstm one-class, trained on the mix", *from_mix, ""]],
         ),

@@ -7,7 +7,7 @@ import re
 import shutil
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
@@ -139,7 +139,7 @@ class Study:
         self, name: str, task: Task, fold: Fold, number: int, options: Options, tfidf: bool
     ) -> tuple[dict[str, Tested], dict[str, Any]]:
         parts = (fold.split.training, fold.split.validation, *fold.tests.values())
-        what = [tfidf, asdict(options), *(rows.fingerprint() for rows in parts), *fold.tests]
+        what = [tfidf, options.identity(), *(rows.fingerprint() for rows in parts), *fold.tests]
         # The name alone would let another encoder's or budget's results pass for these.
         key = sha256(repr(what).encode()).hexdigest()[:8]
         stem = self._folder / "folds" / f"{re.sub(r'[^a-z0-9]+', '-', name.lower())}-{number}-{key}"
@@ -165,7 +165,7 @@ class Study:
         *,
         tfidf: bool = False,
     ) -> list[Measured]:
-        """Models by name. Those that differ only after their network share its training."""
+        """Models by name. They share what they have in common: a trained network, or topics."""
         done: dict[str, list[Any]] = {name: [] for name in models}
         for number, fold in enumerate(folds, 1):
             for name, options in models.items():

@@ -23,7 +23,9 @@ def beside(figure: Figure, published: float | None = None) -> str:
 
 
 def claim(first: Measured, second: Measured, figure: str) -> str:
-    return f"{first.name} {verdict(first.minus(second, figure), second.name)}."
+    """Each is called by its name up to the first comma; the table says the rest."""
+    ours, rival = (model.name.partition(",")[0] for model in (first, second))
+    return f"{ours} {verdict(first.minus(second, figure), rival)}."
 
 
 def figure_table(

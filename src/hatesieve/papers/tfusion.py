@@ -30,15 +30,11 @@ def _table(
     by = "by sentence" if posts is None else "by post"
     splits = repeated_folds(rows, posts, scale.folds, folds=10, parts=9)
     folds = [Fold(within(scale, split)) for split in splits]
-    models = {
-        variant: study.run(
-            f"{name}, {by}",
-            HATE_TASK,
-            folds,
-            scale.options(method="tfusion", variant=variant, steps=STEPS),
-        )
+    options = {
+        f"{name}, {by}": scale.options(method="tfusion", variant=variant, steps=STEPS)
         for variant, name in _NAMES.items()
     }
+    models = dict(zip(_NAMES, study.run_together(HATE_TASK, folds, options), strict=True))
     models["tfidf"] = study.tfidf(f"TF-IDF, {by}", HATE_TASK, folds, scale.options(steps=STEPS))
     fused, alone = (models[name].figure("macro_f1") for name in ("fused", "encoder"))
     gains = np.subtract(*(figure.get("runs", [figure["value"]]) for figure in (fused, alone)))

@@ -14,6 +14,7 @@ from torch import Tensor, nn
 
 from hatesieve.errors import InputError
 from hatesieve.training.batches import Examples
+from hatesieve.training.dropout import QuickDropout
 from hatesieve.training.networks import Network
 
 
@@ -191,10 +192,12 @@ def train(
 
     while state.step < len(batches) and state.checks_since_best() < settings.patience:
         network.train()
-        torch.manual_seed(settings.seed * 1_000_003 + state.step)  # Dropout repeats after a resume.
+        seed = settings.seed * 1_000_003 + state.step  # Dropout repeats after a resume.
+        torch.manual_seed(seed)
         rows = batches[state.step]
         labels = torch.from_numpy(training.labels[rows]).to(device)
-        loss = network.loss(_logits(network, training, rows), labels)
+        with QuickDropout(seed):
+            loss = network.loss(_logits(network, training, rows), labels)
         (loss / rows_per_batch).backward()
         nn.utils.clip_grad_norm_(dense, 1.0, foreach=True)
         share = _share_of_peak_rate(state.step, len(batches), settings)

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from transformers import AutoModel, AutoTokenizer, PreTrainedModel
 from transformers import logging as transformers_logging
 
-from hatesieve.errors import ModelError
+from hatesieve.errors import InputError, ModelError
 
 
 def load_encoder(name: str, **config: float) -> tuple[PreTrainedModel, Tokenizer]:
@@ -32,6 +32,20 @@ def load_encoder(name: str, **config: float) -> tuple[PreTrainedModel, Tokenizer
     tokenizer.no_padding()
     tokenizer.no_truncation()
     return encoder, tokenizer
+
+
+def freeze_lower_layers(encoder: PreTrainedModel, count: int) -> None:
+    """Train only the layers above the lowest `count`, below which no gradient is then computed."""
+    depth = encoder.config.num_hidden_layers
+    stacks = [m for m in encoder.modules() if isinstance(m, nn.ModuleList) and len(m) == depth]
+    if not stacks:
+        raise InputError(f"{encoder.name_or_path} has no separate layers for --frozen-layers.")
+    if count >= depth:
+        raise InputError(
+            f"{encoder.name_or_path} has {depth} layers. Freeze fewer, or use --freeze-encoder."
+        )
+    encoder.requires_grad_(False)
+    stacks[0][count:].requires_grad_(True)
 
 
 class Network(nn.Module):

@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields
+from typing import Any
 
 from hatesieve.errors import InputError
 
@@ -48,8 +49,9 @@ METHODS = {
 _FOR_ANY_METHOD = ("method", "variant", "harden", "seed", "steps", "window")
 _FOR_AN_ENCODER = (
     "encoder", "epochs", "learning_rate", "head_learning_rate", "weight_decay", "batch_size",
-    "max_tokens", "freeze_encoder",
+    "max_tokens", "freeze_encoder", "frozen_layers",
 )  # fmt: skip
+_ABOVE_ZERO = ("epochs", "learning_rate", "head_learning_rate", "batch_size", "frozen_layers", "nu")
 # The most characters whose n-grams the sieve can sum, and the fewest that a folder may have.
 _WINDOWS = range(8, 2501)
 
@@ -75,6 +77,7 @@ class Options:
     batch_size: int | None = None
     max_tokens: int = 128
     freeze_encoder: bool = False
+    frozen_layers: int | None = None
     ontology: str | os.PathLike[str] | None = None
     two_class: bool = False
     positives_only: bool = False
@@ -92,7 +95,7 @@ class Options:
                 f"{self.method} has no variant {self.variant!r}. "
                 f"It has: {', '.join(variants) or 'none'}."
             )
-        for name in ("epochs", "learning_rate", "head_learning_rate", "batch_size", "nu"):
+        for name in _ABOVE_ZERO:
             if (value := getattr(self, name)) is not None and not value > 0:
                 raise InputError(f"{_flag(name)} must be above 0, not {value}.")
         if (self.nu or 0) >= 1 or self.seed < 0 or self.max_tokens < 8:
@@ -105,6 +108,13 @@ class Options:
     @property
     def chosen_variant(self) -> str:
         return self.variant or next(iter(METHODS[self.method].variants), "")
+
+    def identity(self) -> dict[str, Any]:
+        """For the keys of stored work, which an option that is newer and unset must not change."""
+        chosen = asdict(self)
+        if self.frozen_layers is None:
+            del chosen["frozen_layers"]
+        return chosen
 
     def unused(self) -> list[str]:
         """The flags that were given, and that the method has no use for."""

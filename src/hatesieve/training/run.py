@@ -53,7 +53,7 @@ def _work_folder(output: Path) -> Iterator[Path]:
     except Timeout:
         raise HatesieveError(f"Another run is training {output}.") from None
     except BaseException:
-        if not any(work.glob("*.pt")):
+        if not any(work.glob("*.pt")) and not any(work.glob("topics-*")):
             shutil.rmtree(work)
         raise
     shutil.rmtree(work)

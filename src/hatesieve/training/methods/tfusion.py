@@ -1,7 +1,10 @@
 """TFusion: a small network on a text's LDA topics, joined with a transformer's reading of it."""
 
+import json
+import shutil
 import tempfile
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from hashlib import sha256
 from itertools import pairwise
 from pathlib import Path
 
@@ -15,6 +18,7 @@ from transformers import PreTrainedModel
 from hatesieve.evaluation.reports import write_page
 from hatesieve.model.folder import TOPICS
 from hatesieve.model.topics import Topics
+from hatesieve.scanning.output import whole_file
 from hatesieve.text.steps import Preparer
 from hatesieve.training.batches import Examples
 from hatesieve.training.engine import Settings, train
@@ -29,6 +33,7 @@ from hatesieve.training.splitting import sampled
 from hatesieve.training.task import Rows
 
 _FUSION_WIDTH = 128
+_TOPIC_SETTINGS = "settings.json"
 _TRIALS, _RANDOM_TRIALS, _TRIAL_ROWS = 12, 5, 2000
 
 
@@ -135,22 +140,31 @@ def _search_stream(job: Job, objective: Objective, topics: Topics, count: int) -
     return StreamSettings(**study.best_params)
 
 
-def _fit_topics(job: Job) -> tuple[Topics, TopicSettings]:
-    """On the training rows alone. The table and the plots go into the folder."""
+def _write_topics(job: Job, rows: Rows, folder: Path) -> None:
     seed, classes = job.options.seed, len(job.task.outputs) + (not job.task.exclusive)
-    rows = Rows(
-        Preparer(job.network_steps)(job.training.texts), job.training.labels, job.training.ids
-    )
     settings = search_topics(rows, classes, seed) if job.options.search else TopicSettings(classes)
     fitter = TopicFitter(rows, seed)
     lda = fitter.fit(settings)
     page = topics_page(
         job.task, rows.labels, lda.transform(fitter.counts), fitter.lemmas, lda.components_
     )
-    write_page(page, job.folder / TOPICS_PAGE)
-    topics = fitter.for_scoring(lda)
-    topics.save(job.folder / TOPICS)
-    return topics, settings
+    write_page(page, folder / TOPICS_PAGE)
+    fitter.for_scoring(lda).save(folder / TOPICS)
+    with whole_file(folder / _TOPIC_SETTINGS) as file:
+        file.write(json.dumps(asdict(settings)).encode())
+
+
+def _fit_topics(job: Job) -> tuple[Topics, TopicSettings]:
+    """On the training rows alone. A resumed run, or another variant, picks the fit up."""
+    rows = replace(job.training, texts=Preparer(job.network_steps)(job.training.texts))
+    what = repr((rows.fingerprint(), job.task, job.options.seed, job.options.search))
+    kept = job.checkpoints / f"topics-{sha256(what.encode()).hexdigest()[:16]}"
+    if not (kept / _TOPIC_SETTINGS).exists():
+        _write_topics(job, rows, kept)
+    for name in (TOPICS, TOPICS_PAGE):
+        shutil.copyfile(kept / name, job.folder / name)
+    settings = TopicSettings(**json.loads((kept / _TOPIC_SETTINGS).read_bytes()))
+    return Topics.load(job.folder / TOPICS), settings
 
 
 def fit(job: Job) -> Fitted:

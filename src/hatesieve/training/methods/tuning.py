@@ -19,7 +19,7 @@ from hatesieve.training.batches import Examples
 from hatesieve.training.engine import Settings, run_fingerprint, train
 from hatesieve.training.export import export_network
 from hatesieve.training.job import Fitted, Job
-from hatesieve.training.networks import Network, load_encoder
+from hatesieve.training.networks import Network, freeze_lower_layers, load_encoder
 from hatesieve.training.task import Rows
 
 _INT8_TOLERANCE, _PARITY_ROWS = 0.01, 100
@@ -35,6 +35,8 @@ def job_encoder(job: Job) -> tuple[PreTrainedModel, Tokenizer]:
     vocabulary.requires_grad_(vocabulary.num_embeddings <= _LARGEST_TRAINED_VOCABULARY)
     if job.options.freeze_encoder:
         encoder.requires_grad_(False)
+    elif job.options.frozen_layers:
+        freeze_lower_layers(encoder, job.options.frozen_layers)
     return encoder, tokenizer
 
 
@@ -120,7 +122,8 @@ def tune(
     )
     settings = settings or _settings(job, training, getattr(config, "hidden_size", 0), head_rate)
     buffers = [buffer.tolist() for buffer in network.buffers()]
-    identity = repr((options.encoder, options.freeze_encoder, options.variant, network, buffers))
+    frozen = options.freeze_encoder or options.frozen_layers or False
+    identity = repr((options.encoder, frozen, options.variant, network, buffers))
     run = sha256((identity + run_fingerprint(training, validation, settings)).encode())
     losses = train(
         network,
