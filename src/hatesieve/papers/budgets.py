@@ -26,6 +26,7 @@ class Scale:
     corpora: Sequence[str] | None = None
     variants: Sequence[str] | None = None
     back_translation: bool = False
+    augmented: bool = True
 
     @classmethod
     def from_table(cls, table: Mapping[str, Any]) -> "Scale":
@@ -36,6 +37,12 @@ class Scale:
     @property
     def encoder(self) -> str:
         return str(self.training["encoder"]).rpartition("/")[2]
+
+    def trains_as(self, other: "Scale") -> bool:
+        return all(
+            getattr(self, name) == getattr(other, name)
+            for name in ("training", "rows", "augmented")
+        )
 
     def options(self, **choices: Any) -> Options:
         return Options(**{"method": "plain", "window": _WINDOW, **self.training, **choices})

@@ -46,18 +46,21 @@ def _rows(rows: Sequence[Row], first_id: int = 0) -> Rows:
     return Rows([row.text for row in rows], labels, first_id + np.arange(len(rows)))
 
 
-def _splits() -> tuple[Split, Split]:
-    """The official split, and the same with more training rows."""
+def _splits(scale: Scale) -> tuple[Split, Split]:
+    """The official split, and the same with more training rows, which a budget cuts alike."""
     read = corpus("osact4").read()
     parts = np.array([row.split for row in read])
-    official = Split(*(_rows(read).take(parts == name) for name in ("train", "validation", "test")))
-    held_out = content_hashes(official.validation.texts + official.test.texts)
-    training = official.training
+    whole = Split(*(_rows(read).take(parts == name) for name in ("train", "validation", "test")))
+    held_out = content_hashes(whole.validation.texts + whole.test.texts)
+    official = within(scale, whole)
+    training, share = official.training, len(official.training) / len(whole.training)
     for place, (name, counts) in enumerate(_AUGMENTING.items(), 1):
         rows = _rows(corpus(name).read(), place * IDS_PER_CORPUS)
         rows = rows.take(~np.isin(content_hashes(rows.texts), held_out))
         for labels, count in zip(([1, 1], [0, 1]), counts, strict=True):
-            training += sampled(rows.take((rows.labels == labels).all(axis=1)), count)
+            training += sampled(
+                rows.take((rows.labels == labels).all(axis=1)), round(share * count)
+            )
     return official, replace(official, training=training)
 
 
@@ -104,11 +107,11 @@ def _attack_table(plain: Measured, hardened: Measured) -> Section:
 
 
 def run(study: Study, budget: Budget, published: dict[str, Any]) -> list[Section]:
-    headline, small, splits = budget.headline, budget.small, _splits()
-    official, augmented = (within(small, split) for split in splits)
+    headline, small = budget.headline, budget.small
+    official, augmented = _splits(small)
     attacks = [_attacked_fold(small, augmented)]
-    same = (headline.training, headline.rows) == (small.training, small.rows)
-    main = attacks if same else [Fold(within(headline, splits[1]))]
+    same = headline.trains_as(small)
+    main = attacks if same else [Fold(_splits(headline)[headline.augmented])]
     ours = study.run(f"multitask bigru, {headline.encoder}", _BOTH, main, _options(headline))
     tfidf = study.tfidf("TF-IDF", _BOTH, [Fold(main[0].split)], _options(headline))
 
@@ -135,9 +138,10 @@ def run(study: Study, budget: Budget, published: dict[str, Any]) -> list[Section
     theirs = dict(zip(_FIGURES, published["bigru"][-1], strict=True))
     return [
         figure_table(
-            "OSACT4's test rows, after training on the augmented rows",
-            "The paper's figures are with MARBERTv2. In the mean of both labels, "
-            + claim(ours, tfidf, "macro_f1"),
+            "OSACT4's test rows, after training on the "
+            + ("augmented rows" if headline.augmented else "official rows"),
+            "The paper's figures are with MARBERTv2 and the augmented rows. "
+            f"In the mean of both labels, {claim(ours, tfidf, 'macro_f1')}",
             _FIGURES,
             [(ours, theirs), (tfidf, {})],
         ),

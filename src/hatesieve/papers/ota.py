@@ -73,7 +73,7 @@ def run(study: Study, budget: Budget, published: dict[str, Any]) -> list[Section
         for scale in (headline, small)
     )
     attacked_folds = list(map(with_attacks, lesser))
-    same = (headline.training, headline.rows) == (small.training, small.rows)
+    same = headline.trains_as(small)
     ota, baseline = (
         study.run(
             f"{_NAMES[variant]}, {headline.encoder}",
