@@ -149,6 +149,14 @@ def test_the_stored_svm_matches_scikit_learn_and_relabelling_ends():
     assert outside[0] < outside[1]
 
 
+def test_a_kernel_twice_as_wide_has_a_quarter_of_the_gamma():
+    features = np.random.default_rng(0).normal(size=(100, 6)).astype(np.float32)
+    usual, wide = (next(relabelled_fits(features, 0.05, width)) for width in (1, 2))
+    assert wide.gamma == pytest.approx(usual.gamma / 4)
+    svm = OneClassSVM(nu=0.05, gamma=wide.gamma, tol=1e-5).fit(features)
+    assert wide.decision(features[0]) == pytest.approx(svm.decision_function(features)[0], abs=1e-3)
+
+
 def test_the_stored_topics_match_scikit_learn(tmp_path):
     _, labels = class_task(TABLE["kind"])
     fitter = TopicFitter(Rows(TABLE["text"], labels, np.arange(len(labels))), seed=0)

@@ -7,12 +7,13 @@ from operator import add
 from typing import Any
 
 import numpy as np
+from sklearn.metrics import roc_auc_score
 
 from hatesieve.corpora import corpus
 from hatesieve.evaluation.reports.page import Cell, Section
 from hatesieve.papers.budgets import Budget, Scale
 from hatesieve.papers.data import HATE_TASK, IDS_PER_CORPUS, hate_rows, repeated_folds
-from hatesieve.papers.study import Fold, Measured, Study
+from hatesieve.papers.study import TEST, Fold, Measured, Study
 from hatesieve.papers.tables import beside, claim
 from hatesieve.text.overlap import content_hashes
 from hatesieve.text.steps import DEFAULT_STEPS
@@ -114,6 +115,20 @@ def _lines(found: dict[str, dict[str, Measured]], published: dict[str, Any]) -> 
     ]
 
 
+def _ranking(found: dict[str, dict[str, Measured]], corpora: Sequence[str]) -> Section:
+    def area(model: Measured) -> str:
+        areas = [roc_auc_score(run.truth[:, 0], run.scores[:, 0]) for run in model.tests[TEST]]
+        return f"{100 * np.mean(areas):.1f}"
+
+    return Section(
+        "ROC-AUC on balanced rows",
+        "The same models, whatever their boundaries. The three BiLSTMs share one network, so what "
+        "separates them is the SVM.",
+        ["", *corpora],
+        [[model, *map(area, by_corpus.values())] for model, by_corpus in found.items()],
+    )
+
+
 def run(study: Study, budget: Budget, published: dict[str, Any]) -> list[Section]:
     rows, headline, small = {name: _rows(name) for name in _CORPORA}, budget.headline, budget.small
     folds = _folds(headline, rows)
@@ -139,6 +154,7 @@ def run(study: Study, budget: Budget, published: dict[str, Any]) -> list[Section
             ["", *folds],
             [*_lines(main, published), ["bilstm one-class, trained on the mix", *from_mix, ""]],
         ),
+        _ranking(main, list(folds)),
         Section(
             "Hate F1 at each corpus's own ratio",
             "The same models. Their boundaries were set for balanced rows.",

@@ -1,6 +1,7 @@
 """Bose and Su's detector: features from a two-class network, then a one-class SVM on them."""
 
 from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 import torch
@@ -18,6 +19,8 @@ from hatesieve.training.splitting import sampled
 from hatesieve.training.task import Rows
 
 NUS = (0.01, 0.02, 0.03, 0.04, 0.05)
+# Times scikit-learn's kernel width, which is often too narrow for features that lie along a line.
+_KERNEL_WIDTHS = (1, 4, 0.5)
 _OTHERS_SHARE, _MOST_ROUNDS = 0.05, 10
 # An SVM's time grows with the square of its rows.
 _MOST_SVM_ROWS = 10_000
@@ -70,9 +73,9 @@ class Extractor(Classifier):
         return self.output(torch.tanh(self.dense(text)))
 
 
-def relabelled_fits(features: np.ndarray, nu: float) -> Iterator[OneClassSvm]:
+def relabelled_fits(features: np.ndarray, nu: float, width: float = 1) -> Iterator[OneClassSvm]:
     """SVMs, each without the rows that the last left outside, until it leaves none or a cap."""
-    gamma = 1 / max(features.shape[1] * float(features.var()), 1e-9)
+    gamma = 1 / max(features.shape[1] * float(features.var()) * width**2, 1e-9)
     for _ in range(_MOST_ROUNDS):
         svm = OneClassSVM(nu=nu, gamma=gamma, tol=1e-5).fit(features)
         vectors, weights = svm.support_vectors_.astype(np.float32), svm.dual_coef_[0]
@@ -109,13 +112,18 @@ def fit(job: Job) -> Fitted:
     features_of = tuned.export(network)
     inside, checked = features_of(_svm_rows(job)), features_of(validation)
     trials = [
-        (_f1(svm, checked, validation.labels[:, 0] == 1), -rounds, nu, svm)
-        for nu in ([options.nu] if options.nu else NUS)
-        for rounds, svm in enumerate(relabelled_fits(inside, nu))
+        (_f1(svm, checked, validation.labels[:, 0] == 1), -rounds, nu, width, svm)
+        for width, nu in product(_KERNEL_WIDTHS, [options.nu] if options.nu else NUS)
+        for rounds, svm in enumerate(relabelled_fits(inside, nu, width))
     ]
-    _, rounds, nu, svm = max(trials, key=lambda trial: trial[:2])
+    _, rounds, nu, width, svm = max(trials, key=lambda trial: trial[:2])
     svm.save(job.folder / SVM)
-    tuned.details["choices"] |= {"nu": nu, "relabelling rounds": -rounds, "SVM rows": len(inside)}
+    tuned.details["choices"] |= {
+        "nu": nu,
+        "kernel width": width,
+        "relabelling rounds": -rounds,
+        "SVM rows": len(inside),
+    }
     return Fitted(
         logits={"network": np.array([svm(row) for row in checked])},
         labels=validation.labels,
