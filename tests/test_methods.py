@@ -18,8 +18,8 @@ from hatesieve.training.methods.multitask import MultitaskNetwork
 from hatesieve.training.methods.one_class import Extractor, relabelled_fits
 from hatesieve.training.methods.ontology import read_ontology
 from hatesieve.training.methods.ota import OntologyNetwork, OtaNetwork
-from hatesieve.training.networks import load_encoder
-from hatesieve.training.task import Rows, class_task
+from hatesieve.training.networks import load_encoder, standardise_outputs
+from hatesieve.training.task import Rows, Task, class_task
 
 TABLE = toy_table()
 TEXTS = ["the SOUR cat runs", "the dog sits loud", "the cat sits runs"]
@@ -66,6 +66,34 @@ def test_each_method_learns_and_its_folder_matches_pytorch(
         )
         printed = subprocess.check_output([sys.executable, "-c", script, folder], text=True)
         assert printed.split() == ANSWERS[label][:1]
+
+
+@pytest.mark.parametrize("case", ["trained", "frozen", "shared"])
+def test_outputs_are_standardised_only_by_a_trained_layer_norm_of_their_own(tmp_path, case):
+    encoder, _ = load_encoder(save_encoder(tmp_path, "albert" if case == "shared" else "bert", 2))
+    encoder.requires_grad_(case != "frozen")
+    ids = torch.randint(4, 10, (8, 6), generator=torch.Generator().manual_seed(0))
+    mask = (torch.arange(6) < 4).long().expand(8, -1)
+
+    def tokens():
+        return encoder(input_ids=ids, attention_mask=mask).last_hidden_state[mask == 1].detach()
+
+    before = tokens()
+    standardise_outputs(encoder, ids, mask)
+    expected = (before - before.mean(0)) / before.std(0) / 2 if case == "trained" else before
+    torch.testing.assert_close(tokens(), expected, atol=1e-4, rtol=0)
+
+
+def test_multitask_prefers_the_better_ranking_to_the_lower_loss(encoder):
+    labels = np.array([[1, 0], [0, 0], [0, 0], [np.nan, 0]], np.float32)
+    task = Task(outputs=["a", "b"], exclusive=False, positive="a", otherwise="clean")
+    network = MultitaskNetwork(load_encoder(encoder)[0], Objective(task, labels), task, kind="gru")
+    bold, timid = (
+        torch.tensor([own, [0.0] * 4]).T for own in ([9.0, 8.0, 8.0, 9.5], [0.0, 0.1, 0.1, 0.0])
+    )
+    truth = torch.from_numpy(labels)
+    assert network.loss(bold, truth) > network.loss(timid, truth)
+    assert network.validation_loss(bold, truth) < network.validation_loss(timid, truth)
 
 
 def test_multitask_learns_nested_labels_in_bfloat16(encoder, tmp_path, monkeypatch):

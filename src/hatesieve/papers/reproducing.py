@@ -53,9 +53,8 @@ def reproduce(
     protocol = import_module(f"hatesieve.papers.{paper.replace('-', '_')}")
     sections = protocol.run(study, budget, PAPERS[paper]["published"])
 
-    machine = f"{allowed_cores()} {platform.machine()} cores" + " and a GPU" * (
-        best_device().type == "cuda"
-    )
+    machine = f"{allowed_cores()} {platform.machine()} core" + "s" * (allowed_cores() > 1)
+    machine += " and a GPU" * (best_device().type == "cuda")
     models = list(study.measured.values())
     page = Page(
         PAPERS[paper]["title"],

@@ -66,18 +66,18 @@ def _has_bfloat16(device: torch.device) -> bool:
     return any(capabilities.get(name) for name in ("avx512_bf16", "amx_bf16"))
 
 
-def _logits(network: Network, examples: Examples, rows: list[int]) -> Tensor:
+def _logits(network: Network, examples: Examples, rows: list[int], exact: bool = False) -> Tensor:
     device = next(network.parameters()).device
-    with torch.autocast(device.type, torch.bfloat16, enabled=_has_bfloat16(device)):
+    with torch.autocast(device.type, torch.bfloat16, enabled=not exact and _has_bfloat16(device)):
         return network(*examples.inputs(rows, device)).float()
 
 
 @torch.no_grad()
-def predict(network: Network, examples: Examples) -> NDArray[np.float32]:
-    """Logits for every row, in order."""
+def predict(network: Network, examples: Examples, *, exact: bool = False) -> NDArray[np.float32]:
+    """Logits for every row, in order. `exact` keeps to float32 where bfloat16 would be faster."""
     network.eval()
     batches = examples.batches(2048, np.random.default_rng(0))
-    logits = torch.cat([_logits(network, examples, rows) for rows in batches])
+    logits = torch.cat([_logits(network, examples, rows, exact) for rows in batches])
     return logits.cpu().numpy()[np.argsort(np.concatenate(batches))]
 
 

@@ -90,7 +90,7 @@ def export_network(
     texts = [t for t in texts if 0 < len(tokenizer.encode(t).ids) <= max_tokens] or ["text"]
     no_labels = np.empty((len(texts), 0), np.float32)
     examples = Examples.encode(texts, no_labels, tokenizer, max_tokens, topics)
-    expected = probabilities(predict(network, examples))
+    expected = probabilities(predict(network, examples, exact=True))
 
     def difference(path: Path) -> float:
         runtime = OnnxNetwork(

@@ -1,6 +1,7 @@
 """Load any Hugging Face encoder, and put a head with several independent scores on it."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 
 import torch
 from tokenizers import Tokenizer
@@ -9,6 +10,9 @@ from transformers import AutoModel, AutoTokenizer, PreTrainedModel
 from transformers import logging as transformers_logging
 
 from hatesieve.errors import InputError, ModelError
+
+# About that of BERT's outputs, for which the papers' heads were made.
+_USUAL_SPREAD = 0.5
 
 
 def load_encoder(name: str, **config: float) -> tuple[PreTrainedModel, Tokenizer]:
@@ -46,6 +50,32 @@ def freeze_lower_layers(encoder: PreTrainedModel, count: int) -> None:
         )
     encoder.requires_grad_(False)
     stacks[0][count:].requires_grad_(True)
+
+
+@torch.no_grad()
+def standardise_outputs(encoder: PreTrainedModel, ids: Tensor, mask: Tensor) -> None:
+    """Rescale the encoder's last layer norm, so that on these tokens every dimension varies alike.
+
+    XLM-R's vary by 0.07 beside one that stays near 18, and recurrent layers barely learn from that.
+    An encoder stays as it is unless it ends in a layer norm of its own that is being trained.
+    """
+    calls: list[tuple[nn.LayerNorm, Tensor]] = []
+    with ExitStack() as hooks:
+        for norm in encoder.modules():
+            if isinstance(norm, nn.LayerNorm):
+                hook = norm.register_forward_hook(lambda own, _, out: calls.append((own, out)))
+                hooks.enter_context(hook)
+        tokens = encoder.eval()(input_ids=ids, attention_mask=mask).last_hidden_state
+    if not calls:
+        return
+    last, output = calls.pop()
+    shared = any(norm is last for norm, _ in calls)
+    if shared or last.bias is None or not (last.bias.requires_grad and output.equal(tokens)):
+        return
+    spread, mean = torch.std_mean(tokens[mask == 1], dim=0)
+    scale = _USUAL_SPREAD / spread.clamp(min=0.01)
+    last.weight.mul_(scale)
+    last.bias.sub_(mean).mul_(scale)
 
 
 class Network(nn.Module):

@@ -1,16 +1,23 @@
 """Alshahrani and Aksoy's network: recurrent layers on an encoder, then a branch for each label."""
 
+import numpy as np
 import torch
+from sklearn.metrics import average_precision_score
 from torch import Tensor, nn
 from transformers import PreTrainedModel
 
+from hatesieve.text.steps import Preparer
+from hatesieve.training.batches import Examples
 from hatesieve.training.job import Fitted, Job
 from hatesieve.training.methods.layers import Classifier, Objective, Recurrent, max_of_tokens
 from hatesieve.training.methods.tuning import job_encoder, tune
+from hatesieve.training.networks import standardise_outputs
+from hatesieve.training.splitting import sampled
 from hatesieve.training.task import Task
 
 # For the paper's encoders, which are 768 wide. Narrower ones get narrower layers.
 _WIDTHS, _PAPER_ENCODER_WIDTH = (512, 256, 128), 768
+_SAMPLE_ROWS, _SAMPLE_TOKENS = 64, 48
 
 
 class _Branch(nn.Module):
@@ -58,9 +65,28 @@ class MultitaskNetwork(Classifier):
             tokens = self.dropout(layer(tokens, mask))
         return torch.cat([branch(tokens, mask) for branch in self.branches], dim=1)
 
+    def validation_loss(self, logits: Tensor, labels: Tensor) -> float:
+        """By average precision: the weighted loss rises with confidence, even as ranking improves.
+
+        The loss only breaks ties.
+        """
+        scores = logits.log_softmax(dim=1) if self.objective.exclusive else logits
+        precisions = [
+            average_precision_score(truth[~np.isnan(truth)], own[~np.isnan(truth)])
+            for truth, own in zip(labels.T.cpu().numpy(), scores.T.cpu().numpy(), strict=True)
+            if (truth == 1).any()
+        ]
+        return (
+            1 - float(np.mean(precisions or [0])) + super().validation_loss(logits, labels) / 1000
+        )
+
 
 def fit(job: Job) -> Fitted:
     encoder, tokenizer = job_encoder(job)
+    rows = sampled(job.training, _SAMPLE_ROWS)
+    texts = Preparer(job.network_steps)(rows.texts)
+    sample = Examples.encode(texts, rows.labels, tokenizer, _SAMPLE_TOKENS)
+    standardise_outputs(encoder, *sample.inputs(range(len(sample)), encoder.device))
     objective = Objective(job.task, job.training.labels, balance=1.0)
     network = MultitaskNetwork(encoder, objective, job.task, kind=job.options.chosen_variant)
     return tune(job, network, tokenizer).fitted(network)
