@@ -1,5 +1,7 @@
 """The parts that several methods' networks share. A mask of None means that there is no padding."""
 
+from contextlib import nullcontext
+
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
@@ -69,7 +71,9 @@ class Recurrent(nn.Module):
             return self.cell(tokens)[0]
         lengths = mask.sum(dim=1).cpu()
         packed = pack_padded_sequence(tokens.float(), lengths, True, enforce_sorted=False)
-        with torch.autocast(tokens.device.type, enabled=False):  # Errors would add up over steps.
+        # Errors would add up in a rounded state. Only a processor's GRU keeps its state exact.
+        safe = tokens.is_cpu and isinstance(self.cell, nn.GRU)
+        with nullcontext() if safe else torch.autocast(tokens.device.type, enabled=False):
             return pad_packed_sequence(self.cell(packed)[0], True, total_length=mask.shape[1])[0]
 
 
