@@ -6,6 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import torch
 from measuring import hatesieve, save, seconds, seconds_and_megabytes
@@ -52,10 +53,16 @@ def engine(work: Path) -> dict[str, Any]:
     plain = PLAIN_ROWS / seconds(plain_loop)
     settings = Settings(epochs=1, tokens_per_batch=BATCH * TOKENS, most_rows_per_batch=BATCH)
     few = Examples(examples.token_ids[:BATCH], rows.labels[:BATCH])
-    ours = ROWS / seconds(
-        lambda: run_engine(network, examples, few, settings, checkpoint=work / "run.pt")
-    )
-    return {"plain": round(plain, 1), "engine": round(ours, 1), "ratio": round(ours / plain, 2)}
+
+    def ours(checkpoint: str) -> dict[str, float]:
+        rate = ROWS / seconds(
+            lambda: run_engine(network, examples, few, settings, checkpoint=work / checkpoint)
+        )
+        return {"rows a second": round(rate, 1), "ratio": round(rate / plain, 2)}
+
+    results = {"plain": round(plain, 1), "engine": ours("default.pt")}
+    with patch("hatesieve.training.engine._has_bfloat16", return_value=False):
+        return results | {"engine in float32": ours("float32.pt")}
 
 
 def adapt(work: Path) -> dict[str, Any]:
