@@ -61,7 +61,8 @@ def _processor() -> str:
     lines = Path("/proc/cpuinfo").read_text().splitlines()
     fields = dict(map(str.strip, line.split(":", 1)) for line in lines if ":" in line)
     flags = fields.get("flags", "").split()
-    vectors = [name for name in ("avx2", "avx512f", "avx512_vnni", "avx_vnni") if name in flags]
+    sought = ("avx2", "avx512f", "avx512_vnni", "avx_vnni", "avx512_bf16")
+    vectors = [name for name in sought if name in flags]
     return f"{fields.get('model name', platform.machine())} ({', '.join(vectors)})"
 
 

@@ -56,7 +56,7 @@ def freeze_lower_layers(encoder: PreTrainedModel, count: int) -> None:
 def standardise_outputs(encoder: PreTrainedModel, ids: Tensor, mask: Tensor) -> None:
     """Rescale the encoder's last layer norm, so that on these tokens every dimension varies alike.
 
-    XLM-R's vary by 0.07 beside one that stays near 18, and recurrent layers barely learn from that.
+    XLM-R's vary by 0.07 beside one that stays near 18, which a new layer would take as its bias.
     An encoder stays as it is unless it ends in a layer norm of its own that is being trained.
     """
     calls: list[tuple[nn.LayerNorm, Tensor]] = []
