@@ -24,7 +24,7 @@ def beside(figure: Figure, published: float | None = None) -> str:
 
 def claim(first: Measured, second: Measured, figure: str) -> str:
     """Each is called by its name up to the first comma; the table says the rest."""
-    ours, rival = (model.name.partition(",")[0] for model in (first, second))
+    ours, rival = (model.name.partition(",")[0].removeprefix("+ ") for model in (first, second))
     return f"{ours} {verdict(first.minus(second, figure), rival)}."
 
 
