@@ -2,6 +2,7 @@ import csv
 from dataclasses import replace
 from hashlib import sha256
 
+import numpy as np
 import pytest
 
 pytest.importorskip("torch")
@@ -9,8 +10,11 @@ pytest.importorskip("torch")
 from toys import save_encoder
 
 from hatesieve import InputError
-from hatesieve.papers import reproduce
+from hatesieve.papers import one_class, ota, reproduce
 from hatesieve.papers.budgets import PAPERS, budget_of
+from hatesieve.papers.data import HATE_TASK, class_rows
+from hatesieve.papers.study import TEST, Measured
+from hatesieve.training import assessing
 from hatesieve.training.options import Options
 
 
@@ -36,6 +40,30 @@ def test_a_paper_runs_keeps_its_rows_apart_and_resumes(paper, corpora_folder, tm
     said = []
     assert reproduce(paper, tmp_path / "out", say=said.append, **options)[1] == results
     assert said == []
+
+
+def answers(task, truth, predicted, scores=None):
+    classes = np.eye(len(task.outputs), dtype=np.float32)
+    scores = classes[predicted] if scores is None else np.c_[scores, 1 - np.array(scores)]
+    run = assessing.Tested(np.arange(len(truth)), classes[truth], scores, classes[predicted], 1)
+    return Measured("model", task, {TEST: [run]}, [])
+
+
+def test_errors_are_counted_by_class_and_on_texts_with_two_labels():
+    task, rows = class_rows(["Same", "@a same", "x", "y", "z"], ["a", "b", "a", "a", "a"])
+    truth, a = rows.labels.argmax(axis=1), task.outputs.index("a")
+    section = ota._errors(answers(task, truth, [a, a, 1 - a, 1 - a, a]), rows)
+    assert "Of its 3 errors, 1 fall on the 2 rows" in section.note
+    table = {row[0]: dict(zip(section.header[1:], row[1:], strict=True)) for row in section.rows}
+    assert table == {"a": {"a": "2", "b": "2"}, "b": {"a": "1", "b": "0"}}
+
+
+def test_the_svms_errors_are_counted_at_both_ends():
+    truth = [0, 0, 1, 1]
+    two = answers(HATE_TASK, truth, truth, [0.6, 0.9, 0.4, 0.1])
+    one = answers(HATE_TASK, truth, [0, 1, 0, 1])
+    section = one_class._boundary_errors({"corpus": one}, {"corpus": two})
+    assert [share for _, share in section.rows] == ["0.0", "50.0", "100.0"]
 
 
 def test_every_budget_is_valid_and_only_the_full_one_has_no_departure():

@@ -46,11 +46,14 @@ def _rows(rows: Sequence[Row], first_id: int = 0) -> Rows:
     return Rows([row.text for row in rows], labels, first_id + np.arange(len(rows)))
 
 
-def _splits(scale: Scale) -> tuple[Split, Split]:
-    """The official split, and the same with more training rows, which a budget cuts alike."""
+def official_split() -> Split:
     read = corpus("osact4").read()
     parts = np.array([row.split for row in read])
-    whole = Split(*(_rows(read).take(parts == name) for name in ("train", "validation", "test")))
+    return Split(*(_rows(read).take(parts == name) for name in ("train", "validation", "test")))
+
+
+def _augmented(scale: Scale, whole: Split) -> Split:
+    """With training rows of other corpora, which a budget cuts as it does the official ones."""
     held_out = content_hashes(whole.validation.texts + whole.test.texts)
     official = within(scale, whole)
     training, share = official.training, len(official.training) / len(whole.training)
@@ -61,7 +64,7 @@ def _splits(scale: Scale) -> tuple[Split, Split]:
             training += sampled(
                 rows.take((rows.labels == labels).all(axis=1)), round(share * count)
             )
-    return official, replace(official, training=training)
+    return replace(official, training=training)
 
 
 def _options(scale: Scale, variant: str = "bigru") -> Options:
@@ -108,10 +111,12 @@ def _attack_table(plain: Measured, hardened: Measured) -> Section:
 
 def run(study: Study, budget: Budget, published: dict[str, Any]) -> list[Section]:
     headline, small = budget.headline, budget.small
-    official, augmented = _splits(small)
+    whole = official_split()
+    official, augmented = within(small, whole), _augmented(small, whole)
     attacks = [_attacked_fold(small, augmented)]
-    same = headline.trains_as(small)
-    main = attacks if same else [Fold(_splits(headline)[headline.augmented])]
+    main = attacks
+    if not headline.trains_as(small):
+        main = [Fold((_augmented if headline.augmented else within)(headline, whole))]
     ours = study.run(f"multitask bigru, {headline.encoder}", _BOTH, main, _options(headline))
     tfidf = study.tfidf("TF-IDF", _BOTH, [Fold(main[0].split)], _options(headline))
 

@@ -129,6 +129,32 @@ def _ranking(found: dict[str, dict[str, Measured]], corpora: Sequence[str]) -> S
     )
 
 
+def _boundary_errors(one: dict[str, Measured], two: dict[str, Measured]) -> Section:
+    def harmless_flagged(model: Measured) -> float:
+        runs = model.tests[TEST]
+        return np.concatenate([run.predicted[run.truth[:, 0] == 0, 0] for run in runs]).mean()
+
+    def surest_rejected(name: str) -> float:
+        rejected = [
+            own.predicted[np.argsort(-other.scores[:, 0])[: -(-len(own.ids) // 10)], 0] == 0
+            for own, other in zip(one[name].tests[TEST], two[name].tests[TEST], strict=True)
+        ]
+        return np.concatenate(rejected).mean()
+
+    shares = {
+        "harmless rows that two-class flags": map(harmless_flagged, two.values()),
+        "harmless rows that one-class flags": map(harmless_flagged, one.values()),
+        "two-class's surest tenth that one-class rejects": map(surest_rejected, one),
+    }
+    return Section(
+        "Where the SVM errs",
+        "Shares of the balanced rows, for the BiLSTM. A boundary round the hate rows can also shut "
+        "out the plainest of them.",
+        ["", *one],
+        [[name, *(f"{100 * share:.1f}" for share in own)] for name, own in shares.items()],
+    )
+
+
 def run(study: Study, budget: Budget, published: dict[str, Any]) -> list[Section]:
     rows, headline, small = {name: _rows(name) for name in _CORPORA}, budget.headline, budget.small
     folds = _folds(headline, rows)
@@ -155,6 +181,7 @@ def run(study: Study, budget: Budget, published: dict[str, Any]) -> list[Section
             [*_lines(main, published), ["bilstm one-class, trained on the mix", *from_mix, ""]],
         ),
         _ranking(main, list(folds)),
+        _boundary_errors(one, two),
         Section(
             "Hate F1 at each corpus's own ratio",
             "The same models. Their boundaries were set for balanced rows.",

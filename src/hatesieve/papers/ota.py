@@ -3,13 +3,15 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from hatesieve.corpora import corpus
 from hatesieve.evaluation.reports.page import Cell, Section
 from hatesieve.papers.budgets import Budget, Scale
 from hatesieve.papers.data import attacked, class_rows, within
-from hatesieve.papers.study import Fold, Measured, Study
+from hatesieve.papers.study import TEST, Fold, Measured, Study
 from hatesieve.papers.tables import claim, figure_table, points
-from hatesieve.text.steps import NORMALISATION
+from hatesieve.text.steps import NORMALISATION, Preparer
 from hatesieve.training.options import Options
 from hatesieve.training.splitting import cross_validation, sampled
 from hatesieve.training.task import Rows, Task
@@ -52,6 +54,30 @@ def _robustness(models: list[Measured], published: dict[str, list[list[float]]])
     note = f"Weighted F1 on {tested:,} held-out rows, and its change from the clean rows."
     header = ["", *(model.name for model in models), "Paper, OTA", "Paper, baseline"]
     return Section("Robustness", note, header, rows)
+
+
+def _errors(model: Measured, rows: Rows) -> Section:
+    classes: dict[str, set[int]] = {}
+    prepared = Preparer(STEPS)(rows.texts)
+    for text, label in zip(prepared, rows.labels.argmax(axis=1).tolist(), strict=True):
+        classes.setdefault(text, set()).add(label)
+    disputed_ids = rows.ids[[len(classes[text]) > 1 for text in prepared]]
+    runs, names = model.tests[TEST], model.task.outputs
+    truth = np.vstack([run.truth for run in runs])
+    predicted = np.vstack([run.predicted for run in runs])
+    wrong = (truth != predicted).any(axis=1)
+    disputed = np.isin(np.concatenate([run.ids for run in runs]), disputed_ids)
+    return Section(
+        "Where the published network errs",
+        f"Test rows by their class, and in columns by the model's answer. Of its {wrong.sum():,} "
+        f"errors, {wrong[disputed].sum():,} fall on the {disputed.sum():,} rows whose prepared "
+        "text has two classes in the corpus.",
+        ["", *names],
+        [
+            [name, *(f"{count:,.0f}" for count in counts)]
+            for name, counts in zip(names, truth.T @ predicted, strict=True)
+        ],
+    )
 
 
 def run(study: Study, budget: Budget, published: dict[str, Any]) -> list[Section]:
@@ -110,6 +136,7 @@ def run(study: Study, budget: Budget, published: dict[str, Any]) -> list[Section
                 (tfidf, published["tfidf"]),
             ],
         ),
+        _errors(ota, rows),
         figure_table(
             "What each part adds",
             "In accuracy, "

@@ -8,6 +8,9 @@ from hatesieve.evaluation.reports.page import Cell, Page, Section
 
 _SYNTAX = re.compile(r"[\\`*\[\]<>|&#]|(?<![^\W_])_|_(?![^\W_])")
 
+# What would turn a line of a paragraph into a list item, a heading's underline or a code fence.
+_BLOCK_START = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[-+](?: |$)|[-= ]+$|~~~))", re.M)
+
 
 def _escaped(cell: Cell) -> str:
     text = cell if isinstance(cell, str) else cell.text
@@ -15,7 +18,8 @@ def _escaped(cell: Cell) -> str:
 
 
 def _paragraph(text: str) -> str:
-    return textwrap.fill(_escaped(text), 100, break_long_words=False, break_on_hyphens=False)
+    lines = textwrap.fill(_escaped(text), 100, break_long_words=False, break_on_hyphens=False)
+    return _BLOCK_START.sub(r"\1\\", lines)
 
 
 def _line(cells: Iterable[Cell]) -> str:

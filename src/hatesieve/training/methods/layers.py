@@ -56,6 +56,14 @@ class Classifier(Network):
     def loss(self, logits: Tensor, labels: Tensor) -> Tensor:
         return self.objective(logits, labels)
 
+    def merit(self, logits: Tensor, labels: Tensor) -> float | None:
+        """A figure from 0 to 1 that picks the epoch, if the loss should only break its ties."""
+        return None
+
+    def validation_loss(self, logits: Tensor, labels: Tensor) -> float:
+        loss, merit = super().validation_loss(logits, labels), self.merit(logits, labels)
+        return loss if merit is None else 1 - merit + loss / 1000
+
 
 class Recurrent(nn.Module):
     """One gru, lstm, bigru or bilstm layer that never reads padding; `width` is its output's."""

@@ -65,20 +65,15 @@ class MultitaskNetwork(Classifier):
             tokens = self.dropout(layer(tokens, mask))
         return torch.cat([branch(tokens, mask) for branch in self.branches], dim=1)
 
-    def validation_loss(self, logits: Tensor, labels: Tensor) -> float:
-        """By average precision: the weighted loss rises with confidence, even as ranking improves.
-
-        The loss only breaks ties.
-        """
+    def merit(self, logits: Tensor, labels: Tensor) -> float:
+        """Average precision: the weighted loss rises with confidence, even as ranking improves."""
         scores = logits.log_softmax(dim=1) if self.objective.exclusive else logits
         precisions = [
             average_precision_score(truth[~np.isnan(truth)], own[~np.isnan(truth)])
             for truth, own in zip(labels.T.cpu().numpy(), scores.T.cpu().numpy(), strict=True)
             if (truth == 1).any()
         ]
-        return (
-            1 - float(np.mean(precisions or [0])) + super().validation_loss(logits, labels) / 1000
-        )
+        return float(np.mean(precisions or [0]))
 
 
 def fit(job: Job) -> Fitted:

@@ -124,14 +124,13 @@ class OtaNetwork(Classifier):
         )
         return self.head(torch.cat([text, pooled], dim=1))
 
-    def validation_loss(self, logits: Tensor, labels: Tensor) -> float:
-        """The paper stops on F1. The loss only breaks ties."""
-        loss = super().validation_loss(logits, labels)
+    def merit(self, logits: Tensor, labels: Tensor) -> float | None:
+        """The paper stops on F1."""
         if not self.objective.exclusive:
-            return loss
+            return None
         chosen = nn.functional.one_hot(logits.argmax(dim=1), logits.shape[1])
         figures = class_figures(labels.cpu().numpy(), chosen.cpu().numpy(), (), exclusive=True)
-        return 1 - float(figures["macro_f1"]) + loss / 1000
+        return float(figures["macro_f1"])
 
 
 def fit(job: Job) -> Fitted:
