@@ -21,7 +21,7 @@ from hatesieve.training.task import Rows, Task
 
 STEPS = (*DEFAULT_STEPS, "arabic_letters", "squeeze")
 _LABELS = ("hate", "offensive")
-_BOTH = Task(
+BOTH = Task(
     outputs=list(_LABELS),
     exclusive=False,
     positive="hate",
@@ -117,15 +117,15 @@ def run(study: Study, budget: Budget, published: dict[str, Any]) -> list[Section
     main = attacks
     if not headline.trains_as(small):
         main = [Fold((_augmented if headline.augmented else within)(headline, whole))]
-    ours = study.run(f"multitask bigru, {headline.encoder}", _BOTH, main, _options(headline))
-    tfidf = study.tfidf("TF-IDF", _BOTH, [Fold(main[0].split)], _options(headline))
+    ours = study.run(f"multitask bigru, {headline.encoder}", BOTH, main, _options(headline))
+    tfidf = study.tfidf("TF-IDF", BOTH, [Fold(main[0].split)], _options(headline))
 
     lines: list[list[Cell]] = []
     multitask = {}
     for variant in small.variants or METHODS["multitask"].variants:
         options, name = _options(small, variant), f"{variant}, {small.encoder}"
         folds = attacks if variant == "bigru" else [Fold(augmented)]
-        multitask[variant] = study.run(f"multitask {name}", _BOTH, folds, options)
+        multitask[variant] = study.run(f"multitask {name}", BOTH, folds, options)
         for at, label in enumerate(_LABELS):
             models = (
                 _single_task(study, f"single task {name}", official, label, options),
@@ -138,7 +138,7 @@ def run(study: Study, budget: Budget, published: dict[str, Any]) -> list[Section
             )
             lines.append([f"{variant}, {label}", *cells])
     hardening = replace(_options(small), harden=True)
-    hardened = study.run(f"hardened multitask bigru, {small.encoder}", _BOTH, attacks, hardening)
+    hardened = study.run(f"hardened multitask bigru, {small.encoder}", BOTH, attacks, hardening)
 
     theirs = dict(zip(_FIGURES, published["bigru"][-1], strict=True))
     return [

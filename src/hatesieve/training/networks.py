@@ -59,6 +59,8 @@ def standardise_outputs(encoder: PreTrainedModel, ids: Tensor, mask: Tensor) -> 
     XLM-R's vary by 0.07 beside one that stays near 18, which a new layer would take as its bias.
     An encoder stays as it is unless it ends in a layer norm of its own that is being trained.
     """
+    if not any(weight.requires_grad for weight in encoder.parameters()):
+        return
     calls: list[tuple[nn.LayerNorm, Tensor]] = []
     with ExitStack() as hooks:
         for norm in encoder.modules():
