@@ -21,6 +21,7 @@ from hatesieve.server.feedback import Feedback
 from hatesieve.training import train
 from hatesieve.training.assessing import Tested as Answers
 from hatesieve.training.assessing import compare, summarise
+from hatesieve.training.methods import tuning
 from hatesieve.training.splitting import fold_numbers, groups_sharing
 from hatesieve.training.task import class_task, label_task
 
@@ -226,6 +227,28 @@ def test_a_killed_run_resumes(tmp_path):
     train(TABLE, tmp_path / "model", progress=shares.append, **options)
     assert shares[0] > 0.25
     assert json.loads((tmp_path / "model/manifest.json").read_text())["positive"] == "Remove"
+
+
+def test_xlm_r_trains_longer_and_more_gently_unless_a_shorter_run_was_begun(tmp_path, monkeypatch):
+    def choices(name, family, **options):
+        encoder = save_encoder(tmp_path / family, family)
+        table = {"label": "verdict", "encoder": encoder, "batch_size": 256}
+        train(TABLE, tmp_path / name, **table, **options)
+        made = json.loads((tmp_path / name / "manifest.json").read_text())["training"]["choices"]
+        return made["epochs"], made["learning rate"]
+
+    def die(share):
+        if share > 0.5:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(tuning, "_USUAL_STEPS", 2)
+    monkeypatch.setattr(tuning, "_XLM_R_STEPS", 2)
+    with pytest.raises(KeyboardInterrupt):
+        choices("begun", "xlm-roberta", progress=die)
+    monkeypatch.setattr(tuning, "_XLM_R_STEPS", 3)
+    assert choices("begun", "xlm-roberta") == choices("usual", "bert") == (2, 0.002)
+    assert choices("longer", "xlm-roberta") == (4, 0.0014)
+    assert choices("chosen", "xlm-roberta", learning_rate=0.001) == (2, 0.001)
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from hatesieve.detector import Detector
 from hatesieve.errors import HatesieveError, InputError, ModelError, TextTooLongError
 from hatesieve.result import Result, Sentence, Span
 
-__version__ = "0.4.0"
+__version__ = "0.4.1"
 __all__ = [
     "Detector",
     "HatesieveError",

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from hashlib import sha256
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,12 +21,15 @@ from hatesieve.training.engine import Settings, run_fingerprint, train
 from hatesieve.training.export import export_network
 from hatesieve.training.job import Fitted, Job
 from hatesieve.training.networks import Network, freeze_lower_layers, load_encoder
+from hatesieve.training.options import Options
 from hatesieve.training.task import Rows
 
 _INT8_TOLERANCE, _PARITY_ROWS = 0.01, 100
 # A larger vocabulary is mostly other languages', and would fill the memory with optimiser state.
 _LARGEST_TRAINED_VOCABULARY = 150_000
 _TRAINING_SHARE = 0.85
+# XLM-R learns slowly, and a higher rate does not make up for it.
+_USUAL_STEPS, _XLM_R_STEPS = 700, 1750
 
 
 def job_encoder(job: Job) -> tuple[PreTrainedModel, Tokenizer]:
@@ -40,15 +44,28 @@ def job_encoder(job: Job) -> tuple[PreTrainedModel, Tokenizer]:
     return encoder, tokenizer
 
 
-def _settings(job: Job, training: Examples, width: int, head_rate: float) -> Settings:
-    """Few rows get small batches and more epochs, and a narrow encoder a higher rate."""
-    options, rows = job.options, len(training)
+def _steps(options: Options, config: object) -> int:
+    chosen = options.epochs or options.learning_rate or options.freeze_encoder
+    slow = getattr(config, "model_type", None) == "xlm-roberta"
+    return _XLM_R_STEPS if slow and not chosen else _USUAL_STEPS
+
+
+def _settings(
+    options: Options, training: Examples, *, width: int, head_rate: float, steps: int
+) -> Settings:
+    """Few rows get small batches and more epochs, a narrow encoder a higher rate, and a run that
+    is longer than usual a lower one."""
+    rows = len(training)
     batch_size = options.batch_size or int(np.clip(rows // 50, 4, 32))
     longest = max(map(len, training.token_ids))
     rate = options.learning_rate or min(1e-4 * (384 / width) ** 1.5, 2e-3)
+    epochs, usual_epochs = (
+        options.epochs or int(np.clip(round(count * batch_size / rows), 2, 10))
+        for count in (steps, _USUAL_STEPS)
+    )
     return Settings(
-        epochs=options.epochs or int(np.clip(round(700 * batch_size / rows), 2, 10)),
-        learning_rate=rate,
+        epochs=epochs,
+        learning_rate=rate * (usual_epochs / epochs) ** 0.5,
         head_learning_rate=options.head_learning_rate or max(head_rate, rate),
         weight_decay=options.weight_decay,
         warmup_share=0.08,
@@ -120,17 +137,28 @@ def tune(
         Examples.encode(prepare(rows.texts), rows.labels, tokenizer, max_tokens, topics)
         for rows in (job.training, job.validation)
     )
-    settings = settings or _settings(job, training, getattr(config, "hidden_size", 0), head_rate)
     buffers = [buffer.tolist() for buffer in network.buffers()]
     frozen = options.freeze_encoder or options.frozen_layers or False
     identity = repr((options.encoder, frozen, options.variant, network, buffers))
-    run = sha256((identity + run_fingerprint(training, validation, settings)).encode())
+
+    def checkpoint(settings: Settings) -> Path:
+        run = sha256((identity + run_fingerprint(training, validation, settings)).encode())
+        return job.checkpoints / f"{run.hexdigest()[:16]}.pt"
+
+    if settings is None:
+        width = getattr(config, "hidden_size", 0)
+        usual, suited = (
+            _settings(options, training, width=width, head_rate=head_rate, steps=steps)
+            for steps in (_USUAL_STEPS, _steps(options, config))
+        )
+        # Up to release 0.4.0 every encoder got the usual steps, and a run of then must resume.
+        settings = usual if checkpoint(usual).exists() else suited
     losses = train(
         network,
         training,
         validation,
         settings,
-        checkpoint=job.checkpoints / f"{run.hexdigest()[:16]}.pt",
+        checkpoint=checkpoint(settings),
         report=lambda now: job.progress(_TRAINING_SHARE * now.step / now.steps),
     )
     details = {
