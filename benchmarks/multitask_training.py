@@ -7,6 +7,7 @@ all alike. It takes hours; a finished model is read back from `runs/`.
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 from measuring import save
 
@@ -36,6 +37,9 @@ if __name__ == "__main__":
     study = Study(Path("runs/multitask-training"), print, lambda share: None)
     for name, changes in MODELS.items():
         study.run(name, BOTH, folds, replace(options, **changes))
+    with patch("hatesieve.training.methods.multitask.standardise_outputs"):
+        unscaled = replace(options, **MODELS["multitask, short"])
+        study.run("multitask, short, not rescaled", BOTH, folds, unscaled)
     study.tfidf("TF-IDF", BOTH, folds, options)
     long, short = study.measured["multitask"], study.measured["multitask, short"]
     gains = {label: long.minus(short, f"macro_f1:{label}") for label in BOTH.outputs}
