@@ -48,14 +48,13 @@ def _rows(rows: Sequence[Row], first_id: int = 0) -> Rows:
 
 def official_split() -> Split:
     read = corpus("osact4").read()
-    parts = np.array([row.split for row in read])
-    return Split(*(_rows(read).take(parts == name) for name in ("train", "validation", "test")))
+    rows, parts = _rows(read), np.array([row.split for row in read])
+    return Split(*(rows.take(parts == name) for name in ("train", "validation", "test")))
 
 
-def _augmented(scale: Scale, whole: Split) -> Split:
-    """With training rows of other corpora, which a budget cuts as it does the official ones."""
+def _augmented(official: Split, whole: Split) -> Split:
+    """With training rows of other corpora, cut down as far as `official` is from `whole`."""
     held_out = content_hashes(whole.validation.texts + whole.test.texts)
-    official = within(scale, whole)
     training, share = official.training, len(official.training) / len(whole.training)
     for place, (name, counts) in enumerate(_AUGMENTING.items(), 1):
         rows = _rows(corpus(name).read(), place * IDS_PER_CORPUS)
@@ -112,11 +111,13 @@ def _attack_table(plain: Measured, hardened: Measured) -> Section:
 def run(study: Study, budget: Budget, published: dict[str, Any]) -> list[Section]:
     headline, small = budget.headline, budget.small
     whole = official_split()
-    official, augmented = within(small, whole), _augmented(small, whole)
+    official = within(small, whole)
+    augmented = _augmented(official, whole)
     attacks = [_attacked_fold(small, augmented)]
     main = attacks
     if not headline.trains_as(small):
-        main = [Fold((_augmented if headline.augmented else within)(headline, whole))]
+        split = within(headline, whole)
+        main = [Fold(_augmented(split, whole) if headline.augmented else split)]
     ours = study.run(f"multitask bigru, {headline.encoder}", BOTH, main, _options(headline))
     tfidf = study.tfidf("TF-IDF", BOTH, [Fold(main[0].split)], _options(headline))
 

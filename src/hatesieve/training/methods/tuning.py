@@ -45,7 +45,7 @@ def job_encoder(job: Job) -> tuple[PreTrainedModel, Tokenizer]:
 
 
 def _steps(options: Options, config: object) -> int:
-    chosen = options.epochs or options.learning_rate or options.freeze_encoder
+    chosen = options.learning_rate or options.freeze_encoder
     slow = getattr(config, "model_type", None) == "xlm-roberta"
     return _XLM_R_STEPS if slow and not chosen else _USUAL_STEPS
 
@@ -152,7 +152,7 @@ def tune(
             for steps in (_USUAL_STEPS, _steps(options, config))
         )
         # Up to release 0.4.0 every encoder got the usual steps, and a run of then must resume.
-        settings = usual if checkpoint(usual).exists() else suited
+        settings = usual if usual == suited or checkpoint(usual).exists() else suited
     losses = train(
         network,
         training,
